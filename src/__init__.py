@@ -1,0 +1,1 @@
+"""Game-tree search, embedded or on Storm, Kafka and Redis."""

@@ -1,0 +1,37 @@
+"""The contract between a game's rules and the search."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from typing import Generic, TypeVar
+
+State = TypeVar("State", bound=Hashable)
+
+
+class Game(ABC, Generic[State]):
+    """The rules of a game for two players who alternate, over an immutable state."""
+
+    name: str
+
+    @abstractmethod
+    def start(self) -> State:
+        """The first state."""
+
+    @abstractmethod
+    def moves(self, state: State) -> Sequence[str]:
+        """The legal moves of an unfinished game. Their order breaks ties."""
+
+    @abstractmethod
+    def play(self, state: State, move: str) -> State:
+        """The state after a legal move."""
+
+    @abstractmethod
+    def result(self, state: State) -> int | None:
+        """1, 0 or -1 for the side to move, or None while play goes on."""
+
+    @abstractmethod
+    def parse(self, text: str) -> State:
+        """The state that `text` describes. Raises ValueError if there is none."""
+
+    @abstractmethod
+    def format(self, state: State) -> str:
+        """The state as a request's `board`."""

@@ -1,0 +1,1 @@
+"""The request and the reply that every front end shares."""

@@ -1,0 +1,1 @@
+"""Leaf values, heuristics, the compiled searches and their table."""

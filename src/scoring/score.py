@@ -1,0 +1,30 @@
+"""The scale of scores: quick wins above slow ones, then heuristics, then slow and quick losses."""
+
+from typing import Final
+
+WIN: Final = 1_000_000
+"""A win in n plies scores WIN - n, and a loss the negative."""
+
+HEURISTIC_LIMIT: Final = 900_000
+"""No heuristic score is larger, so anything beyond is a proved win or loss."""
+
+SOLVE: Final = 999
+"""The depth of a search that goes on to the end of the game."""
+
+
+def is_decisive(score: int) -> bool:
+    return abs(score) > HEURISTIC_LIMIT
+
+
+def farther(score: int, plies: int) -> int:
+    """The same result for the same side, counted from `plies` earlier in the game."""
+    if score > HEURISTIC_LIMIT:
+        return score - plies
+    if score < -HEURISTIC_LIMIT:
+        return score + plies
+    return score
+
+
+def nearer(score: int, plies: int) -> int:
+    """The same result for the same side, counted from `plies` later in the game."""
+    return max(-WIN, min(WIN, farther(score, -plies)))

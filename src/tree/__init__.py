@@ -1,0 +1,1 @@
+"""Splitting and folding a search tree, and the store that holds it."""
