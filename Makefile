@@ -1,0 +1,67 @@
+# make run    print a best move, with no services
+# make test   every check and test, on real Storm, Kafka and Redis
+# make quick  the tests that need no services
+# make lint   ruff, mypy and import-linter
+#
+# Each target first installs what it needs. ARGS goes to pytest: make quick ARGS='-k score'
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+export PATH := $(abspath $(BIN)):$(PATH):$(abspath build/tools/bin)
+
+COMPILED := setup.py $(shell grep -rlE --include='*.py' '^(import|from) cython' src) \
+	$(shell find src -name '*.pxd')
+
+ifneq ($(shell command -v uv),)
+CREATE_VENV := uv venv --quiet --python $(PYTHON) $(VENV)
+INSTALL := uv pip install --quiet --python $(BIN)/python
+else
+# Dependency groups came with pip 25.1.
+CREATE_VENV := $(PYTHON) -m venv $(VENV) && $(BIN)/python -m pip install --quiet 'pip>=25.1'
+INSTALL := $(BIN)/python -m pip install --quiet
+endif
+
+.PHONY: run test quick lint services clean
+
+run: $(VENV)/.installed $(VENV)/.compiled
+	$(BIN)/plystorm move XX.OO....
+
+test: lint services
+	$(BIN)/pytest $(ARGS)
+
+quick: $(VENV)/.installed-dev $(VENV)/.compiled
+	$(BIN)/pytest -m 'not cluster and not slow' $(ARGS)
+
+lint: $(VENV)/.installed-dev $(VENV)/.compiled
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@# These two do not follow package-dir, so they read a tree of links laid out as installed.
+	@rm -rf build/typing && mkdir -p build/typing/plystorm
+	@ln -s $(CURDIR)/src/* $(CURDIR)/topologies build/typing/plystorm/
+	MYPYPATH=build/typing $(BIN)/mypy -p plystorm
+	PYTHONPATH=build/typing $(BIN)/lint-imports --no-logo
+
+services:
+	.ci/install java maven redis-server docker-compose openssl git
+
+clean:
+	rm -rf $(VENV) build dist _build _resources
+	find src -name '*.so' -delete
+
+$(BIN)/python:
+	PYTHON=$(PYTHON) .ci/install python
+	$(CREATE_VENV)
+
+# Installing compiles too, so both of these renew .compiled.
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(INSTALL) --editable . 'Cython>=3.1,<4' 'setuptools>=77,<81'
+	@touch $@ $(VENV)/.compiled
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+	$(INSTALL) --editable '.[storm,web]' --group dev
+	@touch $@ $(VENV)/.installed $(VENV)/.compiled
+
+$(VENV)/.compiled: $(COMPILED)
+	$(BIN)/python setup.py --quiet build_ext --inplace
+	@touch $@
