@@ -1,6 +1,9 @@
 """Connect Four."""
 
+import re
+
 from plystorm.games.grid import GridGame, Position
+from plystorm.games.wording import quoted
 
 
 class ConnectFour(GridGame):
@@ -34,3 +37,31 @@ class ConnectFour(GridGame):
             if pairs & (pairs >> 2 * step):
                 return True
         return False
+
+    def split_moves(self, text: str) -> list[str]:
+        # No board is ten columns wide, so every digit is a move.
+        return re.findall(r"[0-9]|-[0-9]+|[^\s,;0-9]+", text)
+
+    def is_move_list(self, text: str) -> bool:
+        if not re.fullmatch(r"[\s,;]*[0-9][0-9\s,;]*", text):
+            return False
+        digits = re.sub("[^0-9]", "", text)
+        # No game has a column 0, or fills the board from two columns.
+        return bool(digits.strip("012")) or ("0" not in digits and len(digits) != len(self.cells))
+
+    def why_not(self, move: str) -> str:
+        if move in self._column_of:
+            return f"column {move} is full"
+        shown = move if re.fullmatch("-?[0-9]{1,9}", move) else quoted(move)
+        return f"there is no column {shown}; the columns are 1 to {self.width}"
+
+    def _check_support(self, taken: int) -> None:
+        for move, column in self._column_of.items():
+            stones = taken & column
+            if stones & (stones + (column & -column)):
+                raise ValueError(
+                    f"a stone in column {move} floats above an empty cell; rows go from the top"
+                )
+
+    def _removable(self, taken: int) -> int:
+        return taken & ~(taken >> 1)

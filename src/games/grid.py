@@ -1,9 +1,17 @@
 """What the games of marks in a row share: a grid, held as two bitboards."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
+from functools import reduce
+from itertools import compress
+from operator import and_
 from typing import NamedTuple
 
 from plystorm.games.game import Game
+from plystorm.games.spelling import read_marks
+
+_IS_X = bytes(byte == ord("X") for byte in range(256))
+_IS_O = bytes(byte == ord("O") for byte in range(256))
 
 
 class Position(NamedTuple):
@@ -12,6 +20,10 @@ class Position(NamedTuple):
     mine: int
     theirs: int
     to_move: str
+
+
+class WrongTurn(ValueError):
+    """The board is possible, but not with that side to move."""
 
 
 class GridGame(Game[Position]):
@@ -39,7 +51,7 @@ class GridGame(Game[Position]):
         return 0 if state.mine | state.theirs == self.full else None
 
     def has_line(self, marks: int) -> bool:
-        return any(marks & line == line for line in self.lines)
+        return marks.bit_count() >= self.run and any(marks & line == line for line in self.lines)
 
     def empty_cells(self, state: Position) -> int:
         return len(self.cells) - (state.mine | state.theirs).bit_count()
@@ -48,15 +60,64 @@ class GridGame(Game[Position]):
         return Position(state.theirs, state.mine | cell, "O" if state.to_move == "X" else "X")
 
     def parse(self, text: str) -> Position:
-        marks = text.replace("/", "")
-        xs = sum(cell for cell, mark in zip(self.cells, marks, strict=True) if mark == "X")
-        os = sum(cell for cell, mark in zip(self.cells, marks, strict=True) if mark == "O")
-        return Position(os, xs, "O") if os.bit_count() < xs.bit_count() else Position(xs, os, "X")
+        return self.position(read_marks(text, self.width, self.height))
+
+    def position(self, marks: str, to_move: str | None = None) -> Position:
+        """The position with these marks, by rows. Raises ValueError if play cannot lead to it.
+
+        Either side may have begun, so with equal marks it is X's turn unless X has just won.
+        """
+        symbols = marks.encode()
+        xs = sum(compress(self.cells, symbols.translate(_IS_X)))
+        os = sum(compress(self.cells, symbols.translate(_IS_O)))
+        lead = xs.bit_count() - os.bit_count()
+        if abs(lead) > 1:
+            raise ValueError(
+                f"the board has {xs.bit_count()} X and {os.bit_count()} O, but the sides take "
+                "turns, so they differ by one at most"
+            )
+        self._check_support(xs | os)
+        due = "O" if lead > 0 else "X" if lead < 0 else None
+        x_won, o_won = self.has_line(xs), self.has_line(os)
+        if x_won and o_won:
+            raise ValueError(f"both X and O have {self.run} in a row")
+        if x_won or o_won:
+            winner, loser = "XO" if x_won else "OX"
+            if due == winner or not self._won_by_last_move(xs if x_won else os, xs | os):
+                raise ValueError(f"play went on after {winner} had {self.run} in a row")
+            due = loser
+        if to_move and due and to_move != due:
+            reason = "has just won" if x_won or o_won else "has more marks"
+            raise WrongTurn(f"it cannot be {to_move}'s turn: {to_move} {reason}")
+        return Position(os, xs, "O") if (to_move or due) == "O" else Position(xs, os, "X")
 
     def format(self, state: Position) -> str:
         xs, os = (state.mine, state.theirs) if state.to_move == "X" else (state.theirs, state.mine)
         marks = "".join(["X" if cell & xs else "O" if cell & os else "." for cell in self.cells])
         return "/".join([marks[at : at + self.width] for at in range(0, len(marks), self.width)])
+
+    @abstractmethod
+    def split_moves(self, text: str) -> list[str]:
+        """The moves in a text, which are not checked."""
+
+    @abstractmethod
+    def is_move_list(self, text: str) -> bool:
+        """Whether a bare line is meant as moves from the start rather than as a board."""
+
+    @abstractmethod
+    def why_not(self, move: str) -> str:
+        """Why a move that `moves` does not list cannot be played."""
+
+    def _check_support(self, taken: int) -> None:
+        """Raises ValueError if the marks cannot lie where they do, whoever owns them."""
+
+    def _removable(self, taken: int) -> int:
+        """The marks that could have been the last one placed."""
+        return taken
+
+    def _won_by_last_move(self, marks: int, taken: int) -> bool:
+        made = (line for line in self.lines if marks & line == line)
+        return bool(reduce(and_, made, self._removable(taken)))
 
     def _all_lines(self) -> list[int]:
         reach = self.run - 1

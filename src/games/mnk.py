@@ -1,8 +1,10 @@
 """m,n,k games, of which tic-tac-toe is 3,3,3."""
 
+import re
 from string import ascii_lowercase
 
 from plystorm.games.grid import GridGame, Position
+from plystorm.games.wording import quoted
 
 
 class MnkGame(GridGame):
@@ -21,3 +23,15 @@ class MnkGame(GridGame):
 
     def play(self, state: Position, move: str) -> Position:
         return self.place(state, self._cell_of[move])
+
+    def split_moves(self, text: str) -> list[str]:
+        return re.findall(r"[a-z][0-9]+|[^\s,;]+", text.lower())
+
+    def is_move_list(self, text: str) -> bool:
+        last_column = ascii_lowercase[self.width - 1]
+        return bool(re.match(rf"\s*[a-{last_column}][0-9]", text, re.IGNORECASE))
+
+    def why_not(self, move: str) -> str:
+        if move in self._cell_of:
+            return f"{move} is taken"
+        return f"there is no cell {quoted(move)}; the cells are a1 to {self.move_names[-1]}"

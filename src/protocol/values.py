@@ -1,0 +1,126 @@
+"""Reads the values of a request's plain fields. Numbers and switches may come as text."""
+
+import math
+import re
+from typing import Any
+
+from plystorm.errors import RequestError
+from plystorm.games.wording import quoted
+from plystorm.settings import REPLIES_TOPIC, Limits
+
+_MSGPACK_INTEGERS = range(-(2**63), 2**64)
+_NUMBER = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]*)?")
+_TOPIC = re.compile(r"[A-Za-z0-9._-]{1,249}")
+_SWITCHES = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
+
+
+def over_limit(field: str | None, what: str, limit: str, limits: Limits) -> RequestError:
+    """The refusal names the setting, so that an operator knows which one to raise."""
+    most = getattr(limits, limit)
+    return RequestError("over_limit", field, f"{what}: the limit is {most} (limits.{limit})")
+
+
+def read_switch(field: str, value: object) -> bool:
+    if isinstance(value, bool):
+        return value
+    word = value.strip().lower() if isinstance(value, str) else quoted(value)
+    if word not in _SWITCHES:
+        raise _bad(field, f"must be true or false, not {quoted(value)}")
+    return _SWITCHES[word]
+
+
+def read_count(field: str, value: object, least: int) -> int:
+    number = _number(value)
+    if number is None or number != int(number) or number < least:
+        raise _bad(field, f"must be a whole number, {least} or more, not {quoted(value)}")
+    return int(number)
+
+
+def read_milliseconds(field: str, value: object, least: int) -> int:
+    """Fractions are allowed, since callers work these out from clocks."""
+    number = _number(value)
+    if number is None or math.ceil(number) < least:
+        raise _bad(field, f"must be a number of milliseconds, {least} or more, not {quoted(value)}")
+    return math.ceil(number)
+
+
+def read_id(field: str, value: object, limits: Limits) -> str | int:
+    if isinstance(value, str):
+        if len(value) > limits.id_length:
+            raise over_limit(field, f"{field} has {len(value)} characters", "id_length", limits)
+        if not value:
+            raise _bad(field, "must not be empty")
+        _check_text(field, value)
+        return value
+    if type(value) is not int:
+        raise _bad(field, f"must be text or an integer, not {quoted(value)}")
+    _check_integer(field, value)
+    return value
+
+
+def read_meta(meta: Any, limits: Limits) -> Any:
+    """Accepts what comes back unchanged from both JSON and msgpack."""
+    level, size = [meta], 0
+    # The request's own object is the first level.
+    for _ in range(limits.nesting):
+        inner: list[Any] = []
+        for value in level:
+            inner += _parts_of(value)
+            size += len(value) if isinstance(value, str) else 1
+            if size + len(inner) > limits.message_bytes:
+                raise over_limit("meta", "meta is too large", "message_bytes", limits)
+        if not inner:
+            return meta
+        level = inner
+    raise over_limit("meta", "meta is nested too deeply", "nesting", limits)
+
+
+def read_reply_to(topic: object) -> str:
+    if isinstance(topic, str) and topic.startswith(REPLIES_TOPIC) and _TOPIC.fullmatch(topic):
+        return topic
+    raise RequestError(
+        "bad_reply_to",
+        "reply_to",
+        f"reply_to must be a topic whose name starts with {REPLIES_TOPIC}, not {quoted(topic)}",
+    )
+
+
+def _parts_of(value: Any) -> list[Any]:
+    """The values directly inside one value of `meta`, which is itself checked."""
+    if isinstance(value, str):
+        _check_text("meta", value)
+    elif isinstance(value, dict):
+        if not all(isinstance(key, str) for key in value):
+            raise _bad("meta", "must have only text as keys")
+        return [*value, *value.values()]
+    elif type(value) in (list, tuple):
+        return list(value)
+    elif isinstance(value, int):
+        _check_integer("meta", int(value))
+    elif value is not None and not (isinstance(value, float) and math.isfinite(value)):
+        raise _bad("meta", f"holds {quoted(value)}, which JSON cannot carry")
+    return []
+
+
+def _check_text(field: str, text: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise _bad(field, "holds text that is not valid Unicode") from None
+
+
+def _check_integer(field: str, number: int) -> None:
+    if number not in _MSGPACK_INTEGERS:
+        raise _bad(field, "holds an integer of more than 64 bits; send it as text")
+
+
+def _number(value: object) -> int | float | None:
+    if isinstance(value, str) and _NUMBER.fullmatch(value.strip()):
+        return float(value)
+    if type(value) is int or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return None
+
+
+def _bad(field: str, complaint: str) -> RequestError:
+    return RequestError("bad_field", field, f"{field} {complaint}")

@@ -1,0 +1,181 @@
+"""Messages as bytes: JSON, msgpack, or a line of plain text that is a tic-tac-toe board."""
+
+import codecs
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import msgpack
+
+from plystorm.errors import RequestError
+from plystorm.games.wording import quoted
+from plystorm.protocol import values
+from plystorm.protocol.parse import parse_request
+from plystorm.protocol.request import Cancel, Request
+from plystorm.settings import Limits
+
+T = TypeVar("T")
+Encoding = Literal["json", "msgpack"]
+
+# Maps, arrays and strings. None of these bytes begins a text that anyone would send.
+_MSGPACK_STARTS = frozenset([*range(0x80, 0xC0), *range(0xD9, 0xE0)])
+_LEADING_ID = re.compile(rb'\s*\{\s*"id"\s*:\s*("[^"\\]*"|-?[0-9]+(?=\s*[,}]))')
+# An oversized message is still opened for its id, up to Kafka's own default limit.
+_MOST_BYTES_OPENED = 1_048_588
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
+
+@dataclass(slots=True)
+class Message:
+    """What arrived, with whatever could be read of where its reply should go."""
+
+    encoding: Encoding
+    """The encoding of its replies."""
+    id: str | int | None
+    meta: Any
+    reply_to: str | None
+    body: Request | Cancel | RequestError
+
+
+def decode(payload: bytes | None, limits: Limits) -> Message:
+    """Never raises: a message that cannot be served has a RequestError as its body."""
+    payload = payload or b""
+    encoding = _encoding_of(payload)
+    fields: Mapping[str, Any] = {}
+    try:
+        if len(payload) > limits.message_bytes:
+            fields = _address_of_oversized(payload, encoding, limits)
+            size = f"the message has {len(payload)} bytes"
+            raise values.over_limit(None, size, "message_bytes", limits)
+        fields = _fields_of(payload, encoding, limits)
+        if "cancel" in fields:
+            return Message(encoding, None, None, None, _cancel(fields, limits))
+        request = parse_request(fields, limits)
+    except RequestError as error:
+        return _refused(encoding, fields or _leading_id(payload), error, limits)
+    return Message(encoding, request.id, request.meta, request.reply_to, request)
+
+
+def encode(fields: Mapping[str, Any], encoding: str) -> bytes:
+    if encoding == "msgpack":
+        packed: bytes = msgpack.packb(fields)
+        return packed
+    return _JSON.encode(fields).encode()
+
+
+def decode_reply(payload: bytes) -> dict[str, Any]:
+    """Raises ValueError for what is not a reply."""
+    try:
+        packed = _encoding_of(payload) == "msgpack"
+        reply = msgpack.unpackb(payload) if packed else json.loads(payload)
+    except RecursionError:
+        raise ValueError("the reply is nested too deeply") from None
+    if not isinstance(reply, dict):
+        raise ValueError(f"a reply is an object, not {quoted(reply)}")
+    return reply
+
+
+def load_json(text: str, limits: Limits) -> Any:
+    """Raises RequestError."""
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise _too_deep(limits) from None
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").lower()
+        raise _malformed(f"not valid JSON: {cause} at character {error.pos + 1}") from None
+    except ValueError:
+        raise _malformed("the JSON holds a number that is too long to read") from None
+
+
+def _encoding_of(payload: bytes) -> Encoding:
+    return "msgpack" if payload and payload[0] in _MSGPACK_STARTS else "json"
+
+
+def _fields_of(payload: bytes, encoding: Encoding, limits: Limits) -> Mapping[str, Any]:
+    if encoding == "msgpack":
+        value = _unpack(payload, limits)
+    else:
+        text = _text_of(payload)
+        if not text.strip("\r\n"):
+            raise _malformed("the message is empty")
+        value = load_json(text, limits) if text.lstrip().startswith(("{", "[", '"')) else text
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, list) and any(isinstance(each, dict) for each in value):
+        raise _malformed("a message holds one request, not a list of them")
+    return {"board": value}
+
+
+def _text_of(payload: bytes) -> str:
+    wide = payload.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return payload.decode("utf-16" if wide else "utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError:
+        raise _malformed("the message is neither UTF-8 text nor a msgpack map") from None
+
+
+def _unpack(payload: bytes, limits: Limits) -> Any:
+    try:
+        # Odd keys and bad UTF-8 are let through, to be refused under their field and their id.
+        return msgpack.unpackb(payload, strict_map_key=False, unicode_errors="surrogateescape")
+    except msgpack.StackError:
+        raise _too_deep(limits) from None
+    except msgpack.ExtraData:
+        raise _malformed("not valid msgpack: more bytes follow the first value") from None
+    except (ValueError, TypeError, OverflowError):
+        raise _malformed("not valid msgpack: it is cut short or damaged") from None
+
+
+def _cancel(fields: Mapping[str, Any], limits: Limits) -> Cancel:
+    if fields.keys() - {"cancel", "id", "meta", "reply_to"}:
+        raise RequestError(
+            "bad_field", "cancel", 'a cancel is a message of its own: {"cancel": ID}'
+        )
+    return Cancel(values.read_id("cancel", fields["cancel"], limits))
+
+
+def _address_of_oversized(payload: bytes, encoding: Encoding, limits: Limits) -> dict[str, Any]:
+    """Leaves `meta` out, since echoing it could make the reply too large as well."""
+    if len(payload) > _MOST_BYTES_OPENED:
+        return {}
+    fields = _or_none(lambda: _fields_of(payload, encoding, limits)) or {}
+    return {name: fields[name] for name in ("id", "reply_to") if name in fields}
+
+
+def _leading_id(payload: bytes) -> dict[str, Any]:
+    """The id of broken JSON, if it comes first, as it does from most senders."""
+    match = _LEADING_ID.match(payload)
+    try:
+        return {"id": json.loads(match[1].decode())} if match else {}
+    except ValueError:
+        return {}
+
+
+def _refused(
+    encoding: Encoding, fields: Mapping[str, Any], error: RequestError, limits: Limits
+) -> Message:
+    return Message(
+        encoding,
+        _or_none(lambda: values.read_id("id", fields.get("id"), limits)),
+        _or_none(lambda: values.read_meta(fields.get("meta"), limits)),
+        _or_none(lambda: values.read_reply_to(fields.get("reply_to"))),
+        error,
+    )
+
+
+def _or_none(read: Callable[[], T]) -> T | None:
+    try:
+        return read()
+    except RequestError:
+        return None
+
+
+def _malformed(message: str) -> RequestError:
+    return RequestError("bad_message", None, message)
+
+
+def _too_deep(limits: Limits) -> RequestError:
+    return values.over_limit(None, "the message is nested too deeply", "nesting", limits)
