@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import Field, asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,56 +14,223 @@ REQUESTS_TOPIC = "plystorm.requests"
 BULK_TOPIC = "plystorm.requests.bulk"
 REPLIES_TOPIC = "plystorm.replies"
 
+CONFIG_FILE = Path("config.json")
+CLUSTER_FILE = Path("cluster", "cluster.json")
+"""The local cluster's record, under `home_folder()`."""
+
+_SERVICES = ("kafka", "redis")
+
+
+def home_folder() -> Path:
+    """Where the local cluster and stored games live."""
+    return Path(os.environ.get("PLYSTORM_HOME") or "~/.plystorm").expanduser().resolve()
+
+
+def _whole(default: int, *, least: int = 1, most: int) -> int:
+    return field(default=default, metadata={"range": (least, most)})
+
 
 @dataclass(frozen=True)
 class Limits:
     """The most that one request may ask."""
 
-    message_bytes: int = 65_536
-    nesting: int = 16
-    id_length: int = 256
-    depth: int = 200
-    time_ms: int = 86_400_000
-    stored_nodes: int = 250_000
+    message_bytes: int = _whole(65_536, least=256, most=2**20)
+    nesting: int = _whole(16, least=4, most=200)
+    id_length: int = _whole(256, least=64, most=65_536)
+    depth: int = _whole(200, most=1000)
+    time_ms: int = _whole(86_400_000, most=2**40)
+    stored_nodes: int = _whole(250_000, most=2**32)
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            _check_value(f"limits.{each.name}", getattr(self, each.name), each)
 
 
 @dataclass(frozen=True)
 class Settings:
     kafka: str = "127.0.0.1:9092"
-    kafka_options: Mapping[str, Any] = field(default_factory=dict)
+    kafka_options: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """Passed to every kafka-python client: SASL and TLS go here."""
-    redis: str = "redis://127.0.0.1:6379"
-    redis_options: Mapping[str, Any] = field(default_factory=dict)
+    redis: str = field(default="redis://127.0.0.1:6379", repr=False)
+    redis_options: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """Passed to every redis-py client: the password and TLS go here."""
-    partitions: int = 4
-    workers: int = 1
-    slots: int = 2
-    spouts: int = 1
-    bolts: int = 1
+    partitions: int = _whole(4, most=4096)
+    workers: int = _whole(1, most=1024)
+    slots: int = _whole(2, most=4096)
+    spouts: int = _whole(1, most=1024)
+    bolts: int = _whole(1, most=1024)
     """Tasks of each bolt other than the searching one, which has `slots`."""
-    batch: int = 500
-    table_mb: int = 64
-    keep_seconds: int = 600
-    limits: Limits = Limits()
+    batch: int = _whole(500, most=100_000)
+    table_mb: int = _whole(64, most=2**20)
+    keep_seconds: int = _whole(600, most=2**31 - 1)
+    supervisors: int = _whole(1, most=16)
+    """Of the local cluster only, like `redis_mb`."""
+    redis_mb: int = _whole(1024, least=4, most=2**20)
+    limits: Limits = field(default_factory=Limits)
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            _check_value(each.name, getattr(self, each.name), each)
+        # Addresses are not echoed: a mistyped one may hold a password.
+        if not all(_is_host_and_port(broker.strip()) for broker in self.kafka.split(",")):
+            raise SetupError("kafka must be host:port, or several of them with commas between")
+        if not self.redis.startswith(("redis://", "rediss://", "unix://")):
+            raise SetupError("redis must be a URL, such as redis://127.0.0.1:6379")
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Settings":
-        _check_names(cls, values)
+        """Check `values`, and take each option written as "${NAME}" from the environment."""
+        _check_names("the settings", values, (each.name for each in fields(cls)))
         limits = values.get("limits", {})
-        _check_names(Limits, limits)
-        return cls(**{**values, "limits": Limits(**limits)})
-
-    @classmethod
-    def load(cls, path: Path = Path("config.json")) -> "Settings":
-        section = json.loads(path.read_text()).get("plystorm", {}) if path.exists() else {}
-        settings = cls.from_dict(section)
+        _check_names("limits", limits, (each.name for each in fields(Limits)))
+        settings = cls(**{**values, "limits": Limits(**limits)})
         return replace(
             settings,
-            kafka=os.environ.get("PLYSTORM_KAFKA", settings.kafka),
-            redis=os.environ.get("PLYSTORM_REDIS", settings.redis),
+            kafka_options=_with_secrets(settings.kafka_options),
+            redis_options=_with_secrets(settings.redis_options),
         )
 
+    def to_dict(self) -> dict[str, Any]:
+        """What `from_dict` reads. Secrets from the environment are written as their names."""
+        return asdict(self.without_secrets())
 
-def _check_names(kind: type[Settings | Limits], values: Mapping[str, Any]) -> None:
-    for name in values.keys() - {each.name for each in fields(kind)}:
-        raise SetupError(f"unknown setting {name!r}")
+    def without_secrets(self) -> "Settings":
+        """For sending elsewhere, where `from_dict` looks the secrets up again."""
+        return replace(
+            self,
+            kafka_options=_without_secrets(self.kafka_options),
+            redis_options=_without_secrets(self.redis_options),
+        )
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """These settings with some replaced. A limit is named like "limits.depth"."""
+        values = self.to_dict()
+        for name, value in changes.items():
+            if name.startswith("limits."):
+                values["limits"][name.removeprefix("limits.")] = value
+            else:
+                values[name] = value
+        return self.from_dict(values)
+
+    @classmethod
+    def load(cls, path: Path = CONFIG_FILE) -> "Settings":
+        """The settings in `path`, if it exists, and in the environment."""
+        return cls._layered(path, base={})
+
+    @classmethod
+    def for_client(cls, path: Path = CONFIG_FILE) -> "Settings":
+        """As `load`, but an address that is not configured is the running local cluster's."""
+        return cls._layered(path, base=_local_cluster_settings())
+
+    @classmethod
+    def _layered(cls, path: Path, base: Mapping[str, Any]) -> "Settings":
+        section = read_config(path).get("plystorm", {})
+        addresses = {
+            service: address
+            for service in _SERVICES
+            if (address := os.environ.get(f"PLYSTORM_{service.upper()}"))
+        }
+        try:
+            _check_names('"plystorm"', section, (each.name for each in fields(cls)))
+            values = {**section, **addresses}
+            for service in _SERVICES:
+                if service not in values and service in base:
+                    # The options belong to the address: those of another server would not fit.
+                    values |= {name: base[name] for name in (service, f"{service}_options")}
+            return cls.from_dict(values)
+        except SetupError as error:
+            sources = [str(path)] if section else []
+            sources += [f"PLYSTORM_{service.upper()}" for service in addresses]
+            raise SetupError(f"{' or '.join(sources) or 'The local cluster'}: {error}") from None
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """The whole project file. One that is absent, or is another program's, reads as empty."""
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise SetupError(f"Cannot read {path}: {error.strerror}") from None
+    try:
+        config = json.loads(content)
+    except ValueError as error:
+        if path == CONFIG_FILE and b"plystorm" not in content:
+            return {}
+        raise SetupError(f"{path} is not valid JSON: {error}") from None
+    return config if isinstance(config, dict) else {}
+
+
+def without_password(url: str) -> str:
+    """A Redis URL that is fit to show."""
+    return re.sub(r"(?<=//).*(?=@)|(?<=password=)[^&]*", "***", url)
+
+
+def _local_cluster_settings() -> Mapping[str, Any]:
+    try:
+        record = json.loads((home_folder() / CLUSTER_FILE).read_bytes())
+        # The record outlives a reboot; its processes do not.
+        running = any(_is_alive(int(pid)) for pid in record["sessions"])
+        return record["settings"] if running else {}
+    except (OSError, ValueError, KeyError):
+        return {}
+
+
+def _is_alive(pid: int) -> bool:
+    try:
+        return os.getsid(pid) == pid
+    except OSError:
+        return False
+
+
+class _Secret(str):
+    """A value from the environment, which remembers how it was written."""
+
+    reference: str
+
+
+def _with_secrets(options: Mapping[str, Any]) -> dict[str, Any]:
+    expanded = dict(options)
+    for name, value in options.items():
+        if type(value) is str and (match := re.fullmatch(r"\$\{(\w+)\}", value)):
+            if match[1] not in os.environ:
+                raise SetupError(f"{name} needs the environment variable {match[1]}")
+            expanded[name] = secret = _Secret(os.environ[match[1]])
+            secret.reference = value
+    return expanded
+
+
+def _without_secrets(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: value.reference if isinstance(value, _Secret) else value
+        for name, value in options.items()
+    }
+
+
+def _is_host_and_port(address: str) -> bool:
+    match = re.fullmatch(r"([\w.-]+|\[[\da-fA-F:]+\])(?::(\d{1,5}))?", address)
+    return match is not None and 0 < int(match[2] or 9092) < 65_536
+
+
+def _check_names(owner: str, values: object, names: Iterable[str]) -> None:
+    if not isinstance(values, Mapping):
+        raise SetupError(f"{owner} must be a JSON object")
+    known = list(names)
+    for name in values:
+        if name not in known:
+            from difflib import get_close_matches  # only a mistake pays for the import
+
+            nearest = get_close_matches(str(name).lower(), known, n=1)
+            hint = f"did you mean {nearest[0]!r}?" if nearest else f"known: {', '.join(known)}"
+            raise SetupError(f"unknown setting {name!r}; {hint}")
+
+
+def _check_value(name: str, value: object, declared: Field[Any]) -> None:
+    if declared.type is int:
+        least, most = declared.metadata.get("range", (0, 2**63 - 1))
+        if type(value) is not int or not least <= value <= most:
+            raise SetupError(f"{name} must be a whole number from {least} to {most}, not {value!r}")
+    elif declared.type is str and not isinstance(value, str):
+        raise SetupError(f"{name} must be text")
+    elif name.endswith("_options") and not isinstance(value, Mapping):
+        raise SetupError(f"{name} must be a JSON object")

@@ -78,3 +78,16 @@ def redis_url(tmp_path_factory):
     finally:
         server.kill()
         server.wait()
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """A LocalCluster that is up, shared by all tests. One that breaks it calls `up()` after."""
+    from plystorm.cluster.local import LocalCluster
+
+    local = LocalCluster(tmp_path_factory.mktemp("home"), standard_ports=False)
+    try:
+        local.up()
+        yield local
+    finally:
+        local.down()

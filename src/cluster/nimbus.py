@@ -1,0 +1,106 @@
+"""Talking to Nimbus, Storm's master. Importing this needs the extra `storm`."""
+
+import io
+import json
+import logging
+import warnings
+import zipfile
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from plystorm.cluster.waiting import wait_until
+from plystorm.errors import SetupError, Unavailable
+
+try:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # deprecations within streamparse's dependencies
+        from streamparse import thrift
+        from streamparse.util import get_nimbus_client
+        from thriftpy2.thrift import TException
+        from thriftpy2.transport import TTransportException
+except ImportError as error:
+    raise SetupError(
+        f"This needs the extra `storm` ({error}). In the checkout: pip install '.[storm]'"
+    ) from None
+
+TOPOLOGY_NAME = "plystorm_search"
+"""`sparse submit` names a topology after its file, topologies/sparse/plystorm_search.py."""
+
+# It logs a traceback for each refused connection, besides raising.
+logging.getLogger("thriftpy2").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Nimbus:
+    host: str
+    port: int
+
+    @classmethod
+    def at(cls, address: str) -> "Nimbus":
+        host, _, port = address.partition(":")
+        if not host or not (port == "" or (port.isdecimal() and 0 < int(port) < 65_536)):
+            raise SetupError(f"Nimbus's address must be host or host:port, not {address!r}.")
+        return cls(host, int(port or 6627))
+
+    def is_ready(self, supervisors: int = 0) -> bool:
+        """Whether it leads the cluster, and knows of so many supervisors."""
+        try:
+            cluster = self._call("getClusterInfo")
+        except Unavailable:
+            return False
+        leads = any(nimbus.isLeader for nimbus in cluster.nimbuses)
+        return leads and len(cluster.supervisors) >= supervisors
+
+    def topology(self) -> Any:
+        """The summary of our topology, or None if it is not running."""
+        topologies = self._call("getClusterInfo").topologies
+        return next((each for each in topologies if each.name == TOPOLOGY_NAME), None)
+
+    def topology_config(self) -> dict[str, Any]:
+        topology = self.topology()
+        return json.loads(self._call("getTopologyConf", topology.id)) if topology else {}
+
+    def workers_have_started(self) -> bool:
+        """Whether every task of our topology has reported for duty."""
+        topology = self.topology()
+        executors = self._call("getTopologyInfo", topology.id).executors if topology else []
+        return bool(executors) and all(executor.uptime_secs > 0 for executor in executors)
+
+    def upload_jar(self) -> str:
+        """Storm insists on a jar, but the code is installed on its hosts, so ours is empty."""
+        jar = io.BytesIO()
+        with zipfile.ZipFile(jar, "w") as archive:
+            archive.writestr("resources/empty", "")
+        location: str = self._call("beginFileUpload")
+        self._call("uploadChunk", location, jar.getvalue())
+        self._call("finishFileUpload", location)
+        return location
+
+    def submit(self, topology: Any, jar: str, options: Mapping[str, Any]) -> None:
+        self._call(
+            "submitTopology", TOPOLOGY_NAME, jar, json.dumps(options), topology.thrift_topology
+        )
+
+    def kill(self) -> None:
+        """End our topology at once. What it had not answered is still in Kafka."""
+        if self.topology():
+            self._call("killTopologyWithOpts", TOPOLOGY_NAME, thrift.KillOptions(wait_secs=0))
+            wait_until(lambda: not self.topology(), "the old topology to end")
+
+    def rebalance(self, workers: int) -> None:
+        """Spread the running topology over so many workers, as `storm rebalance` does."""
+        options = thrift.RebalanceOptions(wait_secs=0, num_workers=workers)
+        self._call("rebalance", TOPOLOGY_NAME, options)
+
+    def _call(self, method: str, *arguments: object) -> Any:
+        where = f"Nimbus at {self.host}:{self.port}"
+        try:
+            client = get_nimbus_client(host=self.host, port=self.port, timeout=30_000)
+            with closing(client):
+                return getattr(client, method)(*arguments)
+        except (TTransportException, OSError):
+            raise Unavailable(f"{where} does not answer.") from None
+        except TException as error:
+            raise Unavailable(f"{where} refused {method}: {getattr(error, 'msg', error)}") from None

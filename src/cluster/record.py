@@ -1,0 +1,94 @@
+"""What a local cluster remembers from one command to the next."""
+
+import fcntl
+import json
+import random
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from plystorm.errors import SetupError
+
+VERSION = 1
+STANDARD_PORTS = {"kafka": 9092, "redis": 6379, "nimbus": 6627}
+# Below the ports that the system hands to outgoing connections, which could otherwise take
+# that of a service while it restarts.
+SPARE_PORTS = range(20_000, 32_000)
+
+
+@dataclass
+class Record:
+    settings: dict[str, Any] = field(default_factory=dict)
+    changes: dict[str, Any] = field(default_factory=dict)
+    """Settings given on the command line. They hold until `down`."""
+    deployed: dict[str, Any] = field(default_factory=dict)
+    """The settings of the topology that was last submitted."""
+    storm_only: bool = False
+    standard_ports: bool = True
+    ports: dict[str, int] = field(default_factory=dict)
+    sessions: dict[str, str] = field(default_factory=dict)
+    """The service that leads each POSIX session, by process id."""
+    deployments: list[str] = field(default_factory=list)
+    """Those whose table files may still exist."""
+    version: int = VERSION
+
+    @classmethod
+    def read(cls, path: Path) -> "Record":
+        try:
+            values = json.loads(path.read_bytes())
+            if values["version"] != VERSION:
+                raise SetupError(f"{path} is from another release. Stop that cluster with it.")
+            return cls(**values)
+        except FileNotFoundError:
+            return cls()
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise SetupError(f"Cannot read the cluster's record {path}: {error}") from None
+
+    def write(self, path: Path) -> None:
+        draft = path.with_suffix(".new")
+        draft.touch(mode=0o600)  # the settings may hold passwords
+        draft.write_text(json.dumps(asdict(self), indent=2))
+        draft.replace(path)
+
+    def port(self, name: str) -> int:
+        """The port of `name`. The first call chooses it."""
+        if name not in self.ports:
+            candidates = random.sample(SPARE_PORTS, 200)
+            if self.standard_ports and name in STANDARD_PORTS:
+                candidates.insert(0, STANDARD_PORTS[name])
+            unused = (port for port in candidates if port not in self.ports.values())
+            port = next(filter(is_free, unused), None)
+            if port is None:
+                raise SetupError(f"Found no free port for {name}.")
+            self.ports[name] = port
+        return self.ports[name]
+
+
+def is_free(port: int) -> bool:
+    # Some systems let a socket on one of these share its port with a socket on the other.
+    try:
+        for host in ("127.0.0.1", ""):
+            with socket.socket() as probe:
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                probe.bind((host, port))
+    except OSError:
+        return False
+    return True
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Let one command at a time change the cluster in `folder`."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = (folder / "lock").open("w")
+    except OSError as error:
+        raise SetupError(
+            f"Cannot write to {folder}: {error.strerror}. Set PLYSTORM_HOME to another folder."
+        ) from None
+    with lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

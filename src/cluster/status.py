@@ -1,0 +1,49 @@
+"""How a cluster is doing."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from plystorm.cluster.processes import Member
+from plystorm.errors import Unavailable
+from plystorm.settings import Settings
+
+
+@dataclass(frozen=True)
+class ProcessStatus:
+    name: str
+    pid: int
+    memory_mb: int
+
+
+@dataclass(frozen=True)
+class Status:
+    ready: bool
+    """Every service runs, and a board has just been answered."""
+    kafka: str | None
+    redis: str | None
+    nimbus: str | None
+    processes: list[ProcessStatus]
+    stopped: list[str]
+    """The services that should run and do not."""
+
+
+def describe(members: list[Member]) -> list[ProcessStatus]:
+    described = []
+    for member in members:
+        with suppress(psutil.Error):
+            memory_mb = member.process.memory_info().rss >> 20
+            described.append(ProcessStatus(member.name, member.pid, memory_mb))
+    return described
+
+
+def answers(settings: Settings, seconds: float) -> bool:
+    """Whether a board sent now comes back with a move in so many seconds."""
+    import plystorm
+
+    try:
+        with plystorm.connect(settings=settings) as engine:
+            return engine.analyze(board="XX.OO....", timeout=seconds).move is not None
+    except Unavailable:
+        return False

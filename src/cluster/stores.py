@@ -1,0 +1,66 @@
+"""Making Kafka and Redis ready for the topology."""
+
+import logging
+from contextlib import closing, suppress
+
+import redis
+from kafka import KafkaAdminClient
+from kafka.admin import ConfigResource, ConfigResourceType
+from kafka.errors import KafkaConfigurationError, KafkaError, TopicAlreadyExistsError
+
+from plystorm.errors import SetupError, Unavailable
+from plystorm.settings import BULK_TOPIC, REPLIES_TOPIC, REQUESTS_TOPIC, Settings, without_password
+
+TOPICS = (REQUESTS_TOPIC, BULK_TOPIC, REPLIES_TOPIC)
+# Deadlines count from the broker's clock, not the sender's.
+TOPIC_CONFIG = {"message.timestamp.type": "LogAppendTime"}
+CONNECT_SECONDS = 15
+
+logging.getLogger("kafka").addHandler(logging.NullHandler())
+
+
+def create_topics(settings: Settings) -> None:
+    """Create the topics, or bring those that exist up to the settings. None is ever shrunk."""
+    options = {"bootstrap_timeout_ms": CONNECT_SECONDS * 1000, **settings.kafka_options}
+    try:
+        with closing(KafkaAdminClient(bootstrap_servers=settings.kafka, **options)) as admin:
+            existing = set(admin.list_topics()).intersection(TOPICS)
+            _update(admin, sorted(existing), settings.partitions)
+            shape = {"num_partitions": settings.partitions, "configs": TOPIC_CONFIG}
+            if missing := {topic: shape for topic in TOPICS if topic not in existing}:
+                with suppress(TopicAlreadyExistsError):
+                    admin.create_topics(missing, wait_for_metadata=True)
+    except (KafkaConfigurationError, ValueError, OSError) as error:
+        raise SetupError(f"kafka_options cannot be used: {error}") from None
+    except KafkaError as error:
+        raise Unavailable(f"Cannot create the topics on {settings.kafka}: {error}") from None
+
+
+def _update(admin: KafkaAdminClient, topics: list[str], partitions: int) -> None:
+    if not topics:
+        return
+    narrow = {
+        topic["name"]: partitions
+        for topic in admin.describe_topics(topics)
+        if len(topic["partitions"]) < partitions
+    }
+    if narrow:
+        admin.create_partitions(narrow)
+    admin.alter_configs(
+        [ConfigResource(ConfigResourceType.TOPIC, topic, TOPIC_CONFIG) for topic in topics]
+    )
+
+
+def check_redis(settings: Settings) -> None:
+    """Fail here, with a reason, rather than in every bolt."""
+    options = {"socket_connect_timeout": CONNECT_SECONDS, **settings.redis_options}
+    try:
+        with redis.Redis.from_url(settings.redis, **options) as client:
+            client.ping()
+    except redis.BusyLoadingError:
+        pass
+    except (TypeError, ValueError) as error:
+        raise SetupError(f"redis or redis_options cannot be used: {error}") from None
+    except redis.RedisError as error:
+        where = without_password(settings.redis)
+        raise Unavailable(f"Cannot use Redis at {where}: {error}") from None
