@@ -1,0 +1,81 @@
+"""Draws a reply: the board with each move's value, and the result in words."""
+
+from collections.abc import Sequence
+from string import ascii_lowercase
+from typing import NamedTuple
+
+import typer
+
+from plystorm.cli import phrases
+from plystorm.games.catalog import game_named
+from plystorm.games.connect4 import ConnectFour
+from plystorm.protocol.reply import Reply
+
+_MARK_COLOURS = {"X": "bright_cyan", "O": "bright_yellow"}
+_OUTCOME_COLOURS = {"win": "green", "loss": "red"}
+
+
+class _Cell(NamedTuple):
+    text: str
+    colour: str | None = None
+    bold: bool = False
+    dim: bool = False
+
+
+def describe(reply: Reply) -> str:
+    lines = [draw_board(reply), "", typer.style(phrases.verdict(reply), bold=True)]
+    if len(reply.line) > 1:
+        lines.append(f"Best line: {' '.join(reply.line)}")
+    notes = [phrases.tree_size(reply), phrases.effort(reply) if reply.move else None]
+    if any(each.bound != "exact" for each in reply.scores):
+        notes.append("<= and >= are bounds, ? is not searched; --all-scores asks for every value.")
+    return "\n".join(lines + [typer.style(note, dim=True) for note in notes if note])
+
+
+def draw_board(reply: Reply) -> str:
+    """The chosen move is in brackets, so that nothing depends on colour."""
+    game = game_named(reply.game)
+    values = _values(reply)
+    rows = [[_mark(mark) for mark in row] for row in reply.board.split("/")]
+    if isinstance(game, ConnectFour):
+        footer = [[values.get(move, _Cell("")) for move in game.move_names]] if values else []
+        return _table([[_Cell(move, dim=True) for move in game.move_names], *rows, *footer])
+    for index, move in enumerate(game.move_names):
+        if move in values:
+            rows[index // game.width][index % game.width] = values[move]
+    letters = [_Cell(letter, dim=True) for letter in ascii_lowercase[: game.width]]
+    return _table([letters, *rows], ["", *map(str, range(1, game.height + 1))])
+
+
+def _mark(mark: str) -> _Cell:
+    return _Cell(mark, _MARK_COLOURS.get(mark), bold=mark != ".", dim=mark == ".")
+
+
+def _values(reply: Reply) -> dict[str, _Cell]:
+    cells = {}
+    for each in reply.scores:
+        label = phrases.value_label(each.score, each.bound, each.outcome)
+        chosen = each.move == reply.move
+        cells[each.move] = _Cell(
+            f"[{label}]" if chosen else label,
+            _OUTCOME_COLOURS.get(each.outcome or ""),
+            bold=chosen,
+            dim=each.bound != "exact" and not chosen,
+        )
+    return cells
+
+
+def _table(rows: Sequence[Sequence[_Cell]], margins: Sequence[str] = ()) -> str:
+    # An odd width puts the marks in the very middle.
+    width = (max(len(cell.text) for row in rows for cell in row) + 1) | 1
+    lines = []
+    for index, row in enumerate(rows):
+        margin = typer.style(f"{margins[index]:>2} ", dim=True) if margins else ""
+        lines.append((margin + "".join(_centred(cell, width) for cell in row)).rstrip())
+    return "\n".join(lines)
+
+
+def _centred(cell: _Cell, width: int) -> str:
+    left, extra = divmod(width - len(cell.text), 2)
+    styled = typer.style(cell.text, cell.colour, bold=cell.bold or None, dim=cell.dim or None)
+    return " " * left + (styled if cell.text else "") + " " * (left + extra)

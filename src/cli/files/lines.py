@@ -1,0 +1,119 @@
+"""A file's lines, whatever its encoding and line ends, in bounded memory."""
+
+import codecs
+import io
+import os
+import stat
+import sys
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from plystorm.errors import RequestError
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKED_ENCODINGS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_NOT_TEXT = {
+    b"PK\x03\x04": "a workbook or a zip archive; save it as CSV",
+    b"\xd0\xcf\x11\xe0": "an old Excel workbook; save it as CSV",
+    b"\x1f\x8b": "compressed; pipe it through gunzip and give - as the file",
+}
+_WINDOWS_FALLBACK = "plystorm.cp1252"
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    """Without its line end."""
+    whole: bool
+    """False if the line was too long, and so goes on in the next `Line`."""
+
+
+class Lines:
+    """An iterator that can take lines back."""
+
+    def __init__(self, path: Path, longest: int) -> None:
+        """`-` is standard input. Raises RequestError for a file that is not text."""
+        # A reader of our own: Python aborts at exit if a thread still waits on sys.stdin's.
+        piped = str(path) == "-"
+        raw = io.FileIO(sys.stdin.fileno(), closefd=False) if piped else io.FileIO(path)
+        self.status = os.fstat(raw.fileno())
+        self.is_stream = not stat.S_ISREG(self.status.st_mode)
+        buffered = io.BufferedReader(raw)
+        start = buffered.peek(4)[:4]
+        for signature, kind in _NOT_TEXT.items():
+            if start.startswith(signature):
+                buffered.close()
+                raise bad_file(f"the file is not text: it is {kind}")
+        encoding = _encoding_of(start)
+        errors = _WINDOWS_FALLBACK if encoding == "utf-8" else "replace"
+        self._text = io.TextIOWrapper(buffered, encoding, errors)
+        bytes_each = len("..".encode(encoding)) - len(".".encode(encoding))
+        self._characters = 0 if self.is_stream else self.status.st_size // bytes_each
+        self._longest = longest
+        self._returned: deque[Line] = deque()
+        self._number = 1
+        self._read = 0
+
+    def __iter__(self) -> "Lines":
+        return self
+
+    def __next__(self) -> Line:
+        if self._returned:
+            return self._returned.popleft()
+        text = "" if self._text.closed else self._text.readline(self._longest + 1)
+        if not text:
+            self._text.close()
+            raise StopIteration
+        self._read += len(text)
+        whole = text.endswith("\n") or len(text) <= self._longest
+        # Joined files keep their byte-order marks, and DOS ended its files with Ctrl-Z.
+        line = Line(self._number, text.removesuffix("\n").strip("\ufeff\x1a"), whole)
+        self._number += whole
+        return line
+
+    def take_back(self, lines: Iterable[Line]) -> None:
+        self._returned.extendleft(reversed(list(lines)))
+
+    def skip_rest(self, line: Line) -> None:
+        """Passes over what remains of a line that was too long."""
+        while not line.whole:
+            line = next(self, line._replace(whole=True))
+
+    @property
+    def share_read(self) -> float:
+        """From 0 to about 1. Always 0 for a stream."""
+        return self._read / self._characters if self._characters else 0.0
+
+
+def bad_file(message: str) -> RequestError:
+    return RequestError("bad_message", None, message)
+
+
+def is_comment(text: str) -> bool:
+    return text.lstrip().startswith(("#", "//"))
+
+
+def _encoding_of(start: bytes) -> str:
+    for mark, encoding in _MARKED_ENCODINGS:
+        if start.startswith(mark):
+            return encoding
+    zeros = [byte == 0 for byte in start]
+    if zeros == [False, True, False, True]:
+        return "utf-16-le"
+    return "utf-16-be" if zeros == [True, False, True, False] else "utf-8"
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    """Bytes that are not UTF-8 are nearly always a spreadsheet's Windows-1252."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_WINDOWS_FALLBACK, _as_windows_text)

@@ -1,0 +1,143 @@
+"""Writes replies as JSON Lines or CSV, and reads them back to resume an interrupted run."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from plystorm.cli.files.entry import Defaults, Entry
+from plystorm.cli.files.lines import bad_file
+from plystorm.cli.terminal import BAD_INPUT, printable, status_of
+from plystorm.protocol.reply import Reply
+
+_RESULTS = ("move", "score", "outcome", "plies", "exact", "stopped", "depth", "error")
+_IDENTITY = ("id", "game", "board", "to_move", "meta")
+
+
+class Layout(Protocol):
+    """One record for each reply, after a header. Each ends in a line end."""
+
+    header: str
+
+    def record(self, entry: Entry, reply: Reply) -> str: ...
+
+    def is_whole(self, text: str) -> bool:
+        """Whether these lines make a full record."""
+
+    def status_if_for(self, record: str, entry: Entry) -> int | None:
+        """The exit status that a record calls for, or None if it does not answer this entry."""
+
+
+class JsonLines:
+    header = ""
+
+    def __init__(self, defaults: Defaults) -> None:
+        self._defaults = defaults
+
+    def record(self, entry: Entry, reply: Reply) -> str:
+        return json.dumps(reply) + "\n"
+
+    def is_whole(self, text: str) -> bool:
+        return text.endswith("\n")
+
+    def status_if_for(self, record: str, entry: Entry) -> int | None:
+        request = self._defaults.request(entry)
+        try:
+            reply = Reply(json.loads(record))
+            error = reply.error
+        except (ValueError, TypeError, RecursionError):
+            return None
+        if error:
+            same = request is None or reply.id == request.id
+            return status_of(error.code) if same else None
+        if request is None:
+            return None
+        asked = (request.id, request.game.name, request.game.format(request.position))
+        return 0 if (reply.id, reply.game, reply.board) == asked else None
+
+
+class Csv:
+    """The input's columns, or else the position, with the results beside them."""
+
+    def __init__(self, columns: Sequence[str], defaults: Defaults, *, on_terminal: bool) -> None:
+        self._has_columns = bool(columns)
+        self._defaults = defaults
+        self._on_terminal = on_terminal
+        names = list(columns or _IDENTITY)
+        for name in _RESULTS:
+            while name in map(str.lower, names):
+                name = f"plystorm_{name}"
+            names.append(name)
+        self.header = self._row(names)
+
+    def record(self, entry: Entry, reply: Reply) -> str:
+        given = self._given(entry) if self._has_columns else map(reply.get, _IDENTITY)
+        error = reply.error
+        return self._row([*given, *map(reply.get, _RESULTS[:-1]), error and error.message])
+
+    def is_whole(self, text: str) -> bool:
+        return text.endswith("\n") and text.count('"') % 2 == 0
+
+    def status_if_for(self, record: str, entry: Entry) -> int | None:
+        try:
+            cells = next(csv.reader([record]))
+        except csv.Error:
+            return None
+        if self._has_columns:
+            expected = list(self._given(entry))
+        elif request := self._defaults.request(entry):
+            expected = [str(request.id), request.game.name, request.game.format(request.position)]
+        else:
+            expected = []
+        if not cells or cells[: len(expected)] != expected:
+            return None
+        return BAD_INPUT if cells[-1] else 0
+
+    def _given(self, entry: Entry) -> Sequence[str]:
+        return entry.cells or [""] * (len(next(csv.reader([self.header]))) - len(_RESULTS))
+
+    def _row(self, values: Iterable[object]) -> str:
+        cells = [
+            "" if each is None else each if isinstance(each, str) else json.dumps(each)
+            for each in values
+        ]
+        text = io.StringIO()
+        # The writer quotes a carriage return only if the line end has one.
+        csv.writer(text).writerow(map(printable, cells) if self._on_terminal else cells)
+        return text.getvalue().removesuffix("\r\n") + "\n"
+
+
+def resume(path: Path, layout: Layout, entries: Iterator[Entry]) -> tuple[int, set[int]]:
+    """Passes over the entries that the file answers, and cuts off a half-written record.
+
+    Returns their number and the statuses that they call for. The file stays as it is unless all
+    of it belongs to this input.
+    """
+    done, statuses, size, record = 0, set(), 0, ""
+    with path.open("r+b") as file:
+        for line in file:
+            record += line.decode(errors="replace")
+            if not layout.is_whole(record):
+                continue
+            if size == 0 and layout.header:
+                if record != layout.header:
+                    raise _foreign(path, "its header is not this run's")
+            else:
+                entry = next(entries, None)
+                status = None if entry is None else layout.status_if_for(record, entry)
+                if status is None:
+                    raise _foreign(path, f"its reply {done + 1} does not answer this input")
+                done += 1
+                statuses.add(status)
+            size, record = file.tell(), ""
+        opening = layout.header or '{"id"'
+        if size == 0 and record[: len(opening)] != opening[: len(record)]:
+            raise _foreign(path, "it does not hold replies")
+        file.truncate(size)
+    return done, statuses
+
+
+def _foreign(path: Path, reason: str) -> Exception:
+    return bad_file(f"cannot resume {path}: {reason}; leave out --resume to start again")

@@ -1,0 +1,81 @@
+"""The `plystorm` command: finds the subcommand, and turns errors into messages and statuses."""
+
+import io
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from plystorm.cli.terminal import FAILURE, complain, status_of
+from plystorm.errors import RequestError, SetupError, Unavailable
+
+COMMANDS = {
+    "move": "plystorm.cli.move:move",
+    "analyze": "plystorm.cli.analyze:analyze",
+    "tree": "plystorm.cli.tree:tree",
+    "cluster": "plystorm.cli.cluster:app",
+    "deploy": "plystorm.cli.cluster:deploy",
+}
+"""Each is a function or a Typer app. Only the one that runs is imported, to start quickly."""
+
+_DASHED_BOARD = re.compile(r"-[-XxOo_./|, ]{3,}")
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # A board that begins with a dash would pass for an option, and a dot means the same.
+    arguments = [f".{each[1:]}" if _DASHED_BOARD.fullmatch(each) else each for each in arguments]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        chosen = [name for name in arguments[:1] if name in COMMANDS]
+        _app(chosen or COMMANDS)(arguments, prog_name="plystorm")
+    except RequestError as error:
+        _fail(error.message, status_of(error.code))
+    except (SetupError, Unavailable) as error:
+        _fail(str(error), FAILURE)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), FAILURE)
+    sys.exit(0)
+
+
+def _app(names: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_plystorm)
+    for name in names:
+        module, _, attribute = COMMANDS[name].partition(":")
+        command = getattr(import_module(module), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"plystorm {version('plystorm')}")
+        raise typer.Exit
+
+
+def _plystorm(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Finds the best move, and what each move is worth, in this process or on a cluster."""
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    complain(message)
+    sys.exit(status)

@@ -1,0 +1,47 @@
+"""`plystorm move`: the best move in one position."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from plystorm.cli.board_view import describe
+from plystorm.cli.options import Board, EngineOptions, Progress, RequestOptions, with_option_groups
+from plystorm.cli.terminal import show
+from plystorm.cli.watch import watch_search
+from plystorm.errors import RequestError
+from plystorm.protocol.parse import parse_request
+from plystorm.protocol.reply import addressed, error_fields
+from plystorm.settings import Settings
+
+
+@with_option_groups
+def move(
+    position: Board = None,
+    *,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the reply as JSON.")] = False,
+    request_id: Annotated[str | None, typer.Option("--id", help="Echoed in the reply.")] = None,
+    meta: Annotated[str | None, typer.Option(help="JSON or text, echoed in the reply.")] = None,
+    progress: Progress = None,
+    request: RequestOptions,
+    engine: EngineOptions,
+) -> None:
+    """Draw the board with each move's value. Ctrl-C gives the best move so far."""
+    fields = request.given(position) | {"id": request_id, "meta": _json_or_text(meta)}
+    try:
+        # A typing mistake should not have to wait for a connection.
+        parse_request(fields, Settings.load().limits)
+        with engine.open() as opened:
+            reply = watch_search(opened, fields, timeout=engine.timeout, progress=progress)
+    except RequestError as error:
+        if as_json:
+            show(json.dumps(addressed(error_fields(error), request_id, None)))
+        raise
+    show(json.dumps(reply) if as_json else describe(reply))
+
+
+def _json_or_text(text: str | None) -> Any:
+    try:
+        return text and json.loads(text)
+    except (ValueError, RecursionError):
+        return text

@@ -1,0 +1,131 @@
+"""The options that commands share, in groups.
+
+A command takes a group as one parameter, and `with_option_groups` shows Typer its fields:
+
+    @with_option_groups
+    def move(*, request: RequestOptions, engine: EngineOptions) -> None: ...
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import plystorm
+
+if TYPE_CHECKING:
+    from plystorm.engine.base import BaseEngine
+
+
+def _option(panel: str, text: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False, **settings)
+
+
+Board = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[BOARD]",
+        help="Rows from the top, such as XX./OO./..., or the moves so far. Default: the start.",
+        show_default=False,
+    ),
+]
+Progress = Annotated[
+    bool | None,
+    typer.Option(help="Show progress on standard error. Default: if that is a terminal."),
+]
+
+
+@dataclass(frozen=True)
+class RequestOptions:
+    """A request's fields. The protocol's parser checks them, so that the messages are its own."""
+
+    game: Annotated[
+        str | None,
+        _option("Position", "tictactoe (the default), mnk:W,H,K, connect4 or connect4:WxH."),
+    ] = None
+    board: Annotated[str | None, _option("Position", "The board, by rows from the top.")] = None
+    moves: Annotated[
+        str | None, _option("Position", "Moves to play first, such as 4453 or 'b2 a1'.")
+    ] = None
+    to_move: Annotated[
+        str | None, _option("Position", "X or O. Default: the side with fewer marks.")
+    ] = None
+    markers: Annotated[
+        str | None, _option("Position", "The board's own symbols for X and O, such as A,B.")
+    ] = None
+    depth: Annotated[int | None, _option("Search", "Plain minimax to this many plies.")] = None
+    solve: Annotated[
+        bool | None, _option("Search", "Go on until the value is exact.", "--solve")
+    ] = None
+    time_ms: Annotated[
+        int | None, _option("Search", "Search time. Default: 1000, if there is no other limit.")
+    ] = None
+    deadline_ms: Annotated[
+        int | None, _option("Search", "Time until the reply is due, waiting included.")
+    ] = None
+    all_scores: Annotated[
+        bool | None, _option("Search", "Give every move a value, not a bound.", "--all-scores")
+    ] = None
+    full_tree: Annotated[
+        bool | None, _option("Search", "Score every position, with no pruning.", "--full-tree")
+    ] = None
+    book: Annotated[bool | None, _option("Search", "Use the opening book. Default: yes.")] = None
+
+    def given(self, board: str | None = None) -> dict[str, Any]:
+        """The fields that were set, with a board that came as an argument."""
+        if board is not None and self.board is not None:
+            raise typer.BadParameter("give the board once: as BOARD or with --board")
+        values = vars(self) | ({} if board is None else {"board": board})
+        return {name: value for name, value in values.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class EngineOptions:
+    cluster: Annotated[
+        bool, _option("Engine", "Ask the cluster instead of searching here.", "--cluster")
+    ] = False
+    threads: Annotated[
+        int | None, _option("Engine", "Cores to search on. Default: all.", min=1, max=1024)
+    ] = None
+    table_mb: Annotated[
+        int | None, _option("Engine", "Size of the transposition table, in MB.", min=1)
+    ] = None
+    timeout: Annotated[
+        float | None, _option("Engine", "Seconds to wait for a reply before failing.", min=0)
+    ] = None
+
+    def open(self) -> "BaseEngine":
+        if not self.cluster:
+            return plystorm.Engine(threads=self.threads, table_mb=self.table_mb)
+        if self.threads or self.table_mb:
+            raise typer.BadParameter("--threads and --table-mb do not apply to the cluster")
+        return plystorm.connect()
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces each parameter whose type is a dataclass by that class's fields."""
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for parameter in inspect.signature(command).parameters.values():
+        kind = parameter.annotation
+        if isinstance(kind, type) and is_dataclass(kind):
+            groups[parameter.name] = kind
+            parameters += inspect.signature(kind).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @wraps(command)
+    def grouped(**values: Any) -> None:
+        built = {
+            name: group(**{field.name: values.pop(field.name) for field in fields(group)})
+            for name, group in groups.items()
+        }
+        command(**values, **built)
+
+    by_keyword = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in parameters]
+    grouped.__signature__ = inspect.Signature(by_keyword)  # type: ignore[attr-defined]
+    grouped.__annotations__ = {each.name: each.annotation for each in parameters}
+    return grouped

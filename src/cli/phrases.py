@@ -1,0 +1,56 @@
+"""Scores and replies in words."""
+
+from plystorm.games.wording import counted
+from plystorm.protocol.reply import Reply
+from plystorm.scoring.score import WIN, is_decisive
+
+_BOUND_SIGNS = {"upper": "<=", "lower": ">="}
+_STOPS = {
+    "solved": "Solved",
+    "depth": "Searched to depth {}",
+    "time": "Out of time at depth {}",
+    "deadline": "Due at depth {}",
+    "cancelled": "Interrupted at depth {}",
+    "limit": "Stopped at the limit on stored nodes",
+}
+
+
+def value_label(score: int | None, bound: str | None, outcome: str | None = None) -> str:
+    """Such as `win 3`, `draw`, `+120` or `<=loss 8`. Wins and losses are counted in plies."""
+    if score is None:
+        return "?"
+    if is_decisive(score):
+        value = f"{'win' if score > 0 else 'loss'} {WIN - abs(score)}"
+    else:
+        value = "draw" if outcome == "draw" else f"{score:+}" if score else "0"
+    return _BOUND_SIGNS.get(bound or "", "") + value
+
+
+def verdict(reply: Reply) -> str:
+    if reply.move is None:
+        winner = reply.after.winner
+        return f"The game is over: {f'{winner} has won' if winner else 'it is a draw'}."
+    play = f"{reply.to_move} plays {reply.move}"
+    if reply.outcome is None:
+        return f"{play}, with a score of {value_label(reply.score, None)}."
+    if reply.outcome == "draw":
+        return f"{play}, and best play is a draw."
+    ends = "and wins" if reply.outcome == "win" else "but loses"
+    if reply.plies == 1:
+        return f"{play} {ends}."
+    return f"{play} {ends} {'in' if reply.exact else 'within'} {reply.plies} plies."
+
+
+def effort(reply: Reply) -> str:
+    how = _STOPS.get(reply.stopped or "", "Depth {}").format(reply.depth)
+    return f"{how}: {counted(reply.nodes, 'node')} in {duration(reply.elapsed_ms)}."
+
+
+def tree_size(reply: Reply) -> str | None:
+    sizes = {"positions": reply.positions, "leaves": reply.leaves, "games": reply.games}
+    known = [f"{name} {size:,}" for name, size in sizes.items() if size is not None]
+    return f"The tree: {', '.join(known)}." if known else None
+
+
+def duration(milliseconds: float) -> str:
+    return f"{milliseconds:.1f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"

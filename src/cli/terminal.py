@@ -1,0 +1,35 @@
+"""Writing to a terminal, and the exit statuses."""
+
+import os
+import sys
+
+import typer
+
+FAILURE = 1
+BAD_INPUT = 2
+
+
+def status_of(code: str) -> int:
+    """The exit status for an error reply's code."""
+    return FAILURE if code == "internal" else BAD_INPUT
+
+
+def printable(text: str) -> str:
+    """Spells out control characters, so that a user's text cannot drive the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def show(text: str) -> None:
+    """Prints a result. Its colours reach only a terminal, unless the environment says otherwise."""
+    colour = None
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        colour = False
+    elif os.environ.get("FORCE_COLOR"):
+        colour = True
+    typer.echo(text, color=colour)
+
+
+def complain(message: str) -> None:
+    print("plystorm:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)

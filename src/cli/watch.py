@@ -1,0 +1,98 @@
+"""Waits for one search, with a live line, and lets Ctrl-C end it with the best move so far."""
+
+import shutil
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from plystorm.cli import phrases
+from plystorm.protocol.reply import Reply
+
+if TYPE_CHECKING:
+    from plystorm.engine.base import BaseEngine
+
+_TICK_SECONDS = 0.1
+_QUIET_SECONDS = 0.3
+_ERASE_LINE = "\r\x1b[K"
+
+
+def watch_search(
+    engine: "BaseEngine",
+    request: Mapping[str, Any],
+    *,
+    timeout: float | None = None,
+    progress: bool | None = None,
+) -> Reply:
+    """`progress` of None shows the line if standard error is a terminal."""
+    shown = sys.stderr.isatty() if progress is None else progress
+    line = _LiveLine()
+    finished = threading.Event()
+    with _first_interrupt() as interrupted:
+        pending = engine.submit(request, on_progress=line.update if shown else None)
+
+        def attend() -> None:
+            while not finished.wait(_TICK_SECONDS):
+                if interrupted.is_set():
+                    pending.cancel()
+                    return
+                if shown:
+                    line.draw()
+
+        attendant = threading.Thread(target=attend, daemon=True)
+        attendant.start()
+        try:
+            return pending.result(timeout)
+        finally:
+            finished.set()
+            attendant.join()
+            line.erase()
+
+
+@contextmanager
+def _first_interrupt() -> Iterator[threading.Event]:
+    """Notes the first Ctrl-C, where an exception could land anywhere. A second one raises."""
+    interrupted = threading.Event()
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    before = signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+class _LiveLine:
+    """Redraws one line on a terminal. Anywhere else it prints a line for each improvement."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._in_place = sys.stderr.isatty()
+        self._news = "searching"
+        self._drawn: str | None = None
+
+    def update(self, reply: Reply) -> None:
+        """Called on the engine's thread, so it leaves the writing to `draw`."""
+        value = phrases.value_label(reply.score, None, reply.outcome)
+        self._news = f"depth {reply.depth}  best {reply.move} ({value})  {reply.nodes:,} nodes"
+
+    def draw(self) -> None:
+        news, seconds = self._news, time.monotonic() - self._began
+        text = f"{seconds:.1f} s  {news}"
+        if self._in_place and seconds > _QUIET_SECONDS:
+            fitted = f"{text}  (Ctrl-C stops)"[: shutil.get_terminal_size().columns - 1]
+            print(_ERASE_LINE + fitted, end="", file=sys.stderr, flush=True)
+            self._drawn = news
+        elif not self._in_place and news != self._drawn:
+            print(text, file=sys.stderr)
+            self._drawn = news
+
+    def erase(self) -> None:
+        if self._in_place and self._drawn:
+            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
