@@ -1,3 +1,88 @@
-from setuptools import setup
+"""Compiles the searches. Everything else about the package is in pyproject.toml."""
 
-setup()
+import os
+import platform
+import re
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+KERNEL = Path("src/scoring/kernel")
+LINKED = Path("build/linked")
+
+SEARCH = ["grades", "tactics", "entries", "alphabeta", "root", "search"]
+CONNECT4 = ["connect4", "connect4_parity", "connect4_judgement"]
+
+NATIVE_FUNCTION = re.compile(r"^@native\n(def [^>]*)-> (.*):$", re.M)
+KERNEL_IMPORT = re.compile(r"^from plystorm\.scoring\.kernel\.\w+ import (\([^)]*\)|.*)$", re.M)
+
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "cpow": True,
+    "initializedcheck": False,
+    "auto_pickle": False,
+}
+FLAGS = ["-O3", "-g0", *(["-mpopcnt"] if platform.machine() == "x86_64" else [])]
+
+
+def module(name: str, source: Path, *macros: str) -> Extension:
+    return Extension(
+        f"plystorm.scoring.{name}",
+        [str(source)],
+        define_macros=[(macro, "1") for macro in macros],
+        extra_compile_args=FLAGS,
+    )
+
+
+def kernel(name: str, rules: list[str], *macros: str) -> Extension:
+    """The search and one game's rules as one module, since Cython cannot inline across modules."""
+    text = "\n".join((KERNEL / f"{part}.py").read_text("utf-8") for part in [*rules, *SEARCH])
+    text = NATIVE_FUNCTION.sub(as_c_function, KERNEL_IMPORT.sub("", text))
+    source = LINKED / f"{name}.py"
+    if not source.exists() or source.read_text("utf-8") != text:
+        LINKED.mkdir(parents=True, exist_ok=True)
+        source.write_text(text, "utf-8")
+    return module(name, source, *macros)
+
+
+def as_c_function(match: re.Match[str]) -> str:
+    marks = "@cython.cfunc\n@cython.inline\n@cython.nogil\n@cython.exceptval(check=False)"
+    return f"{marks}\n{match[1]}-> {match[2].replace('None', 'cython.void')}:"
+
+
+class BuildSearches(build_ext):
+    def run(self) -> None:
+        self.parallel = os.cpu_count()
+        try:
+            super().run()
+        except (CCompilerError, ExecError, PlatformError) as error:
+            raise SystemExit(
+                f"Plystorm could not compile its search: {error}\n"
+                "It needs GCC or Clang and Python's headers, and has no slower fallback.\n"
+                "On Debian or Ubuntu: apt-get install build-essential python3-dev"
+            ) from error
+
+
+EXTENSIONS = [
+    kernel("_connect4_standard", CONNECT4, "STANDARD_BOARD"),
+    kernel("_connect4", CONNECT4),
+    kernel("_connect4_wide", CONNECT4, "WIDE_BOARD"),
+    kernel("_mnk", ["mnk"]),
+]
+
+setup(
+    cmdclass={"build_ext": BuildSearches},
+    ext_modules=cythonize(
+        EXTENSIONS,
+        build_dir="build/c",
+        include_path=[str(KERNEL)],
+        compiler_directives=DIRECTIVES,
+        quiet=True,
+    ),
+)

@@ -1,0 +1,57 @@
+"""Connect Four and m,n,k games, each searched by the kernel that fits its board."""
+
+from importlib import import_module
+from types import ModuleType
+
+from plystorm.errors import SetupError
+from plystorm.games.connect4 import ConnectFour
+from plystorm.games.grid import GridGame, Position
+from plystorm.scoring.contract import Search
+from plystorm.scoring.table import Table
+
+CHEAP_LEAVES = 5_000
+
+
+class GridScorer:
+    def __init__(self, game: GridGame) -> None:
+        self._game = game
+        self._gravity = isinstance(game, ConnectFour)
+        self._kernel = _load_kernel(_kernel_name(game))
+        self._rules = self._kernel.Rules(game, family=int(self._gravity))
+
+    def new_search(self, table: Table) -> Search:
+        search: Search = self._kernel.Search(self._rules, table)
+        return search
+
+    def is_cheap(self, position: Position, depth: int) -> bool:
+        empty = self._game.empty_cells(position)
+        if empty <= (12 if self._gravity else 9):
+            return True
+        moves = self._game.width if self._gravity else empty
+        return depth < empty and pow(moves, depth) <= CHEAP_LEAVES
+
+    def probe(self, position: Position, lower: int, upper: int) -> int | None:
+        target: int | None = self._kernel.next_probe(self._game.empty_cells(position), lower, upper)
+        return target
+
+
+def _kernel_name(game: GridGame) -> str:
+    if not isinstance(game, ConnectFour):
+        if max(game.width, game.height, game.run) > 8:
+            raise ValueError(f"{game.name} is too large: m,n,k games go up to 8,8,8")
+        return "_mnk"
+    if not (4 <= game.width <= 9 and 4 <= game.height <= 7):
+        raise ValueError(f"{game.name} is not supported: Connect Four goes from 4x4 to 9x7")
+    if (game.width, game.height) == (7, 6):
+        return "_connect4_standard"
+    return "_connect4" if game.width * (game.height + 1) <= 64 else "_connect4_wide"
+
+
+def _load_kernel(name: str) -> ModuleType:
+    try:
+        return import_module(f"plystorm.scoring.{name}")
+    except ModuleNotFoundError as error:
+        raise SetupError(
+            "Plystorm's search is not compiled. Install the package with pip, "
+            "or run `make run` in a checkout."
+        ) from error

@@ -1,0 +1,75 @@
+"""The memory of the transposition table. `kernel/entries.py` says what its words mean."""
+
+import ctypes
+import fcntl
+import mmap
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from plystorm.errors import SetupError
+
+STAMP = b"plystorm table 1".ljust(64, b"\0")
+"""A table ends with the version of its format, which covers the heuristics too."""
+
+MAX_MEGABYTES = 131_072
+MEGABYTE = 1 << 20
+HUGE_PAGE = 2 * MEGABYTE
+
+
+class Table:
+    """What searches have proved, for all games at once. A page costs memory only once it is used.
+
+    Threads share the object. Processes share the file at `path`, which any of them may create.
+    """
+
+    def __init__(self, megabytes: int, path: str | os.PathLike[str] | None = None) -> None:
+        if not 1 <= megabytes <= MAX_MEGABYTES:
+            raise SetupError(f"a table takes 1 to {MAX_MEGABYTES} megabytes, not {megabytes}")
+        size = megabytes * MEGABYTE
+        try:
+            memory = _private_memory(size) if path is None else _shared_memory(size, Path(path))
+        except OSError as error:
+            raise SetupError(f"cannot make a table of {megabytes} MB: {error}") from error
+        self.words = memory[: -len(STAMP)].cast("Q")
+
+    def clear(self) -> None:
+        """Forget everything. No search may be running."""
+        ctypes.memset(_address(self.words), 0, self.words.nbytes)
+
+
+def _private_memory(size: int) -> memoryview:
+    memory = mmap.mmap(-1, size + HUGE_PAGE, flags=mmap.MAP_PRIVATE)
+    start = -_address(memoryview(memory)) % HUGE_PAGE
+    _ask_for_huge_pages(memory, start, size)
+    return memoryview(memory)[start : start + size]
+
+
+def _shared_memory(size: int, path: Path) -> memoryview:
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        if os.fstat(descriptor).st_size == 0:
+            os.pwrite(descriptor, STAMP, size - len(STAMP))
+        # An entry's place is part of its key, so all who share a table must agree on its size.
+        if os.pread(descriptor, len(STAMP) + 1, size - len(STAMP)) != STAMP:
+            raise SetupError(
+                f"{path} is not a table of {size // MEGABYTE} MB from this version of Plystorm; "
+                "delete it or choose another path"
+            )
+        memory = mmap.mmap(descriptor, size)
+    finally:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)  # The map keeps a copy of the descriptor open.
+        os.close(descriptor)
+    _ask_for_huge_pages(memory, 0, size)
+    return memoryview(memory)
+
+
+def _ask_for_huge_pages(memory: mmap.mmap, start: int, size: int) -> None:
+    """Look-ups land anywhere, so with small pages nearly each one misses the TLB too."""
+    with suppress(AttributeError, OSError):
+        memory.madvise(mmap.MADV_HUGEPAGE, start, size)
+
+
+def _address(memory: memoryview) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(memory))
