@@ -27,7 +27,7 @@ def _option(panel: str, text: str, *names: str, **settings: Any) -> Any:
 Board = Annotated[
     str | None,
     typer.Argument(
-        metavar="[BOARD]",
+        metavar="BOARD",
         help="Rows from the top, such as XX./OO./..., or the moves so far. Default: the start.",
         show_default=False,
     ),

@@ -16,14 +16,11 @@ _RULE = re.compile(r"[-+=_| ]+")
 def cells_of_text(text: str, width: int, height: int) -> list[str]:
     """An empty cell may come back as "" or " ". Raises ValueError if no reading fits."""
     text = _ROW_END.sub("\n", text).strip("\n")
-    if "\n" in text.strip():
-        return _join_rows(_without_decoration(text.split("\n"), height), width, height)
-    if "\n" in text and text.count("\n") == height - 1 and all(text.split("\n")):
-        # The other rows are all spaces, or else they are padding.
-        rows = [_cut(row, width) for row in text.split("\n")]
-        if all(len(row) == width for row in rows):
-            return [cell for row in rows for cell in row]
-    return _cells_of_line(text.strip() if "\n" in text else text, width, height)
+    lines = _without_decoration(text.split("\n"), height)
+    inked = [line for line in lines if line.strip()]
+    if len(lines) != height and len(inked) <= 1:
+        return _cells_of_line(inked[0] if inked else text, width, height)
+    return _join_rows(lines, width, height)
 
 
 def cells_of_array(items: Sequence[object], width: int, height: int) -> Sequence[object]:
@@ -40,14 +37,17 @@ def _cells_of_line(text: str, width: int, height: int) -> list[str]:
     cells = _cut(text, width * height)
     if len(cells) == width * height:
         return cells
+    tried: list[ValueError] = []
     for separator in (";", "|", ",", "\t", None):
         rows = text.strip(separator).split(separator)
-        if len(rows) > 1 and (len(rows) == height or all(len(row) > 2 for row in rows)):
+        if len(rows) > 1 and (len(rows) == height or min(map(len, rows)) > 2):
             try:
                 return _join_rows(rows, width, height)
-            except ValueError:
-                if separator and len(set(_CELL_END.findall(text))) == 1 and max(map(len, rows)) > 2:
-                    raise
+            except ValueError as error:
+                tried.append(error)
+    # Rows were surely meant if the pieces are longer than a cell.
+    if tried and max(map(len, re.split(r"[,|;\s]", text))) > 1:
+        raise tried[0]
     raise _wrong_count(len(cells), width, height)
 
 
@@ -78,9 +78,7 @@ def _cut(text: str, count: int) -> list[str]:
         # Where "" is itself a cell, one too many is a miscount, not a trailing comma.
         if len(cells) == count + 1 and all(cells[:-1]) and not cells[-1]:
             return cells[:-1]
-        if len(cells) == count and all(len(cell) < 2 or cell.isdigit() for cell in cells):
-            return cells
-        return list("".join(cells)) if len(cells) == count else cells
+        return cells
     if len(text) == count:
         return list(text)
     words = text.split()

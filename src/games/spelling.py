@@ -41,6 +41,11 @@ def read_marks(board: object, width: int, height: int, markers: Markers | None =
         board = _with_standard_marks(board, markers)
     if isinstance(board, str):
         _refuse_strangers(board, markers)
+        if re.fullmatch(r"[0-2]*[3-9][0-9]*(\s+-?[0-9]+)?", board.strip()):
+            raise ValueError(
+                "the digits of a board are 0 (empty), 1 (X) and 2 (O); "
+                "if these are Connect Four moves, name that game"
+            )
         cells: Sequence[object] = cells_of_text(board, width, height)
     elif isinstance(board, list | tuple):
         cells = cells_of_array(board, width, height)

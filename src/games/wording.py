@@ -16,7 +16,7 @@ def quoted(value: object) -> str:
             return "a very long number"
         case int() | float():
             return repr(value)
-        case list() | tuple():
+        case list() | tuple() if type(value) in (list, tuple):
             return "a list"
         case dict():
             return "an object"
