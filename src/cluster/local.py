@@ -188,7 +188,7 @@ class LocalCluster:
 
     def _install(self, record: Record) -> None:
         profiles = ["storm"] if record.storm_only else ["storm", "kafka"]
-        needed = ["java"] if record.storm_only else ["java", "redis-server"]
+        needed = ["java", "kill"] if record.storm_only else ["java", "kill", "redis-server"]
         if not all(programs.jar_folder(profile).is_dir() for profile in profiles):
             needed.append("mvn")
         programs.require(*needed)

@@ -22,6 +22,7 @@ Progress = Callable[[str], None]
 _PACKAGES = {
     # program: (Debian's package, Homebrew's)
     "java": ("default-jre-headless", "openjdk@17"),
+    "kill": ("procps", "coreutils"),  # how a supervisor ends its workers
     "mvn": ("maven", "maven"),
     "redis-server": ("redis-server", "redis"),
 }

@@ -114,7 +114,7 @@ def redis(folder: Path, port_of: PortOf, memory_mb: int) -> Service:
     return Service("redis", folder, port_of("redis"), command, {"redis.conf": _lines(options, " ")})
 
 
-def kafka(folder: Path, port_of: PortOf, **overrides: object) -> Service:
+def kafka(folder: Path, port_of: PortOf) -> Service:
     broker, controller = (f"{HOST}:{port_of(name)}" for name in ("kafka", "kafka.controller"))
     options = {
         "node.id": 1,
@@ -136,7 +136,6 @@ def kafka(folder: Path, port_of: PortOf, **overrides: object) -> Service:
         "broker.session.timeout.ms": 4000,
         "broker.heartbeat.interval.ms": 1000,
         "metadata.max.idle.interval.ms": 0,  # otherwise two writes to disk a second
-        **overrides,
     }
     jvm = [java(), *SMALL_JVM, "-Xmx512m", "-cp", f"{jar_folder('kafka')}/*"]
     jvm += ["-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]

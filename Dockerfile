@@ -1,0 +1,23 @@
+# ZooKeeper, Nimbus, a supervisor and the topology, run by `plystorm cluster up`.
+# Kafka and Redis are other containers: see docker-compose.yml.
+
+FROM debian:bookworm-slim AS runtime
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends default-jre-headless procps python3 \
+    && rm -rf /var/lib/apt/lists/*
+ENV PATH=/opt/plystorm/bin:$PATH XDG_CACHE_HOME=/opt/plystorm/cache
+
+FROM runtime AS build
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends gcc libc6-dev maven python3-dev python3-venv
+COPY . /source
+RUN python3 -m venv /opt/plystorm && pip install --no-cache-dir '/source[storm]'
+RUN python -c 'from plystorm.cluster.programs import fetch_jars; fetch_jars("storm")'
+
+FROM runtime
+COPY --from=build /opt/plystorm /opt/plystorm
+RUN useradd --system --create-home --home-dir /var/lib/plystorm plystorm
+ENV PLYSTORM_HOME=/var/lib/plystorm
+USER plystorm
+WORKDIR /etc/plystorm
+CMD ["plystorm", "cluster", "up", "--storm-only", "--foreground"]

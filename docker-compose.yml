@@ -1,0 +1,75 @@
+# docker compose up --wait
+#
+# Kafka and Redis are published on this machine's loopback only. Storm has no authentication,
+# so none of its ports is published.
+
+services:
+  kafka:
+    image: apache/kafka:4.3.1
+    restart: unless-stopped
+    ports:
+      - "127.0.0.1:9092:9092"
+    # Giving any setting discards all of the image's own.
+    environment:
+      KAFKA_NODE_ID: 1
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_LISTENERS: CONTROLLER://:29093,HOST://:9092,INTERNAL://:19092
+      KAFKA_ADVERTISED_LISTENERS: HOST://127.0.0.1:9092,INTERNAL://kafka:19092
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: CONTROLLER:PLAINTEXT,HOST:PLAINTEXT,INTERNAL:PLAINTEXT
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@kafka:29093
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_INTER_BROKER_LISTENER_NAME: INTERNAL
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
+      KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
+      KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+    volumes:
+      - kafka:/var/lib/kafka/data
+    healthcheck:
+      test: /opt/kafka/bin/kafka-broker-api-versions.sh --bootstrap-server 127.0.0.1:9092
+      interval: 15s
+      timeout: 15s
+      start_period: 60s
+
+  redis:
+    image: redis:8.10.1
+    restart: unless-stopped
+    command: redis-server --appendonly yes --maxmemory 1024mb --maxmemory-policy noeviction
+    ports:
+      - "127.0.0.1:6379:6379"
+    volumes:
+      - redis:/data
+    healthcheck:
+      test: redis-cli ping | grep -q PONG
+      interval: 5s
+      timeout: 5s
+      start_period: 30s
+
+  storm:
+    build: .
+    restart: unless-stopped
+    init: true # reaps the bolts of a worker that has died
+    shm_size: 1gb # holds the transposition table; keep it above table_mb
+    depends_on:
+      kafka:
+        condition: service_healthy
+      redis:
+        condition: service_healthy
+    environment:
+      PLYSTORM_KAFKA: kafka:19092
+      PLYSTORM_REDIS: redis://redis:6379
+    volumes:
+      - ./config.json:/etc/plystorm/config.json:ro
+      - storm:/var/lib/plystorm
+    healthcheck:
+      test: plystorm cluster status --check
+      interval: 20s
+      timeout: 20s
+      start_period: 120s
+
+volumes:
+  kafka:
+  redis:
+  storm:

@@ -1,0 +1,40 @@
+"""Running programs as a user would, and checking a cluster's answers."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import plystorm
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+PLYSTORM = Path(sys.executable).with_name("plystorm")
+
+# In each of these the side to move wins at once, in one way only.
+WINNING_MOVES = {"XX.OO....": "c1", "XO.XO....": "a3", "XO..XO...": "c3", "OO.X.X...": "b2"}
+
+
+def run(*command, status=0, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=280, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def cluster_status(program=PLYSTORM, **options):
+    return json.loads(run(program, "cluster", "status", "--json", **options).stdout)
+
+
+def pids(status, name):
+    return {process["pid"] for process in status["processes"] if process["name"] == name}
+
+
+def assert_answers(settings, meanwhile=lambda: None):
+    """Every board gets its move, whatever is done to the cluster while they are on their way."""
+    boards = list(WINNING_MOVES) * 25
+    with plystorm.connect(settings=settings) as engine:
+        pending = [engine.submit(board=board) for board in boards[:50]]
+        meanwhile()
+        pending += [engine.submit(board=board) for board in boards[50:]]
+        moves = [each.result(timeout=90).move for each in pending]
+    assert moves == [WINNING_MOVES[board] for board in boards]
