@@ -155,7 +155,7 @@ def deploy(
         if wait:
             progress("Waiting for the first answer")
             wait_until(
-                lambda: master.workers_have_started() and answers(settings, min(wait, 10)),
+                lambda: answers(settings, min(wait, 10)),
                 "an answer. The topology is submitted; see its workers' logs",
                 wait,
             )

@@ -113,9 +113,11 @@ class LocalCluster:
             was_down = not self.members()
             if was_down:
                 record.ports = {name: port for name, port in record.ports.items() if is_free(port)}
+            if was_down and (settings or not record.settings):
                 record.storm_only, record.standard_ports = storm_only, self._standard_ports
-            elif storm_only and not record.storm_only:
-                raise SetupError("The cluster has its own Kafka and Redis. Take it down first.")
+            elif settings and storm_only != record.storm_only:
+                how = "with" if record.storm_only else "without"
+                raise SetupError(f"The cluster was started {how} --storm-only. Take it down first.")
             before = record.settings
             self._configure(record, settings or Settings.from_dict(before), changes or {})
             self._install(record)
@@ -129,9 +131,10 @@ class LocalCluster:
     def redeploy(self, **changes: Any) -> None:
         """Deploy the topology anew, with an empty table, and wait for a board to be answered."""
         self._running_record()
-        settings = self.settings.changed(changes)
-        self.nimbus.kill()
-        self.up(settings, changes)
+        with self._changing() as record:
+            record.deployed = {}
+            record.write(self._file)
+        self.up(changes=changes)
 
     def start(self, name: str) -> None:
         """Start one service, on its old port and data, and wait until it listens."""
@@ -231,8 +234,9 @@ class LocalCluster:
         wait_until(lambda: self._check(plan) and nimbus.is_ready(settings.supervisors), "Nimbus")
 
         if record.deployed != record.settings or not nimbus.topology():
+            record.deployments += deployments_in_use(self.members())
             nimbus.kill()
-            # Otherwise the old workers could answer the board below.
+            # So that callers see the new deployment's processes only.
             wait_until(lambda: not self._workers(), "the old workers to end")
             self._remove_tables(record)
             record.deployments.append(deploy(settings, nimbus, progress=self._progress))

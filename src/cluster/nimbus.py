@@ -62,12 +62,6 @@ class Nimbus:
         topology = self.topology()
         return json.loads(self._call("getTopologyConf", topology.id)) if topology else {}
 
-    def workers_have_started(self) -> bool:
-        """Whether every task of our topology has reported for duty."""
-        topology = self.topology()
-        executors = self._call("getTopologyInfo", topology.id).executors if topology else []
-        return bool(executors) and all(executor.uptime_secs > 0 for executor in executors)
-
     def upload_jar(self) -> str:
         """Storm insists on a jar, but the code is installed on its hosts, so ours is empty."""
         jar = io.BytesIO()

@@ -160,7 +160,6 @@ def test_sparse_submits_and_lists_from_the_checkout(launcher, storm, settings):
     run("sparse", "submit", "--force", "--wait", "0", **checkout)
     assert storm.nimbus.topology().id != before
     assert run("sparse", "list", **checkout).stdout.count("ACTIVE") == 1
-    wait_until(storm.nimbus.workers_have_started, "the new workers", 90)
     assert_answers(settings)
 
 
