@@ -100,6 +100,8 @@ def analyze(
                 statuses.add(status_of(error.code))
                 if errors <= _MOST_COMPLAINTS:
                     complain(error.message)
+    if not done:
+        complain("the file holds no requests")
     if errors > _MOST_COMPLAINTS:
         complain(f"and {counted(errors - _MOST_COMPLAINTS, 'more error')}; see the replies")
     # A failure (1) matters more than bad input (2).

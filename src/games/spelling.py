@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from plystorm.games.layout import cells_of_array, cells_of_text
@@ -13,16 +14,7 @@ Markers = tuple[str, str]
 _MARK_OF = {"X": "X", "x": "X", "O": "O", "o": "O"} | dict.fromkeys(("", " ", ".", "-", "_"), ".")
 _MARK_OF_DIGIT = {"0": ".", "1": "X", "2": "O"}
 _STRANGER = re.compile(r"\\n|([^XxOo0-9.\-_\s/|,;+=])")
-# What phones and word processors make of dots, dashes and spaces.
-_TYPOGRAPHY = str.maketrans(
-    {
-        "\N{HORIZONTAL ELLIPSIS}": "...",
-        "\N{MIDDLE DOT}": ".",
-        "\N{NO-BREAK SPACE}": " ",
-        "\N{ZERO WIDTH NO-BREAK SPACE}": None,
-        "\N{ZERO WIDTH SPACE}": None,
-    }
-)
+_LOOKALIKES = str.maketrans({"\N{MIDDLE DOT}": ".", "\ufeff": None, "\N{ZERO WIDTH SPACE}": None})
 
 
 def read_marks(board: object, width: int, height: int, markers: Markers | None = None) -> str:
@@ -34,7 +26,7 @@ def read_marks(board: object, width: int, height: int, markers: Markers | None =
         if in_rows and len(marks) == width * height and not marks.strip("XO."):
             return marks
     if isinstance(board, str):
-        board = _unwrapped(board.translate(_TYPOGRAPHY) if markers is None else board)
+        board = _unwrapped(plain_text(board) if markers is None else board)
     elif type(board) is int and 0 <= board < 10 ** (width * height):
         board = _digits_of(board, width * height)
     if markers is not None:
@@ -52,6 +44,11 @@ def read_marks(board: object, width: int, height: int, markers: Markers | None =
     else:
         raise ValueError(f"a board is text or a list of cells, not {quoted(board)}")
     return _marks_of(cells, zero_is_empty=markers is not None)
+
+
+def plain_text(text: str) -> str:
+    """Undoes what phones and word processors make of dots, spaces, letters and digits."""
+    return unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
 
 
 def _unwrapped(text: str) -> object:

@@ -7,7 +7,7 @@ from typing import Any
 from plystorm.errors import RequestError
 from plystorm.games.catalog import DEFAULT_GAME, game_named
 from plystorm.games.grid import GridGame, Position, WrongTurn
-from plystorm.games.spelling import Markers, read_marks
+from plystorm.games.spelling import Markers, plain_text, read_marks
 from plystorm.games.wording import quoted
 from plystorm.protocol.values import over_limit
 from plystorm.settings import Limits
@@ -57,6 +57,7 @@ def _is_move_list(game: GridGame, board: object, markers: Markers | None) -> boo
 
 def _read_moves(game: GridGame, moves: object) -> list[str]:
     if isinstance(moves, str):
+        moves = plain_text(moves)
         # A list that arrived as text, from a shell or a CSV cell.
         listed = re.fullmatch(r"\s*\[(.*)\]\s*", moves, re.DOTALL)
         return game.split_moves(re.sub("['\"]", " ", listed[1]) if listed else moves)

@@ -42,7 +42,7 @@ def test_encodings_and_line_ends(read, text, line_end, encoding):
     [
         "# boards\n\nXX.OO....  # X wins\n   \n// another\n....X....",
         "XX OO    \n    X    \n",
-        "110220000\n000010000\n",
+        "```text\n110220000\n000010000\n```\n",
         "X,X,,O,O,,,,\n,,,,X,,,,\n",
         "[1,1,0,2,2,0,0,0,0]\n[[0,0,0],[0,1,0],[0,0,0]]\n",
         '["XX.", "OO.", "..."]\n"....X...."\n',
@@ -118,6 +118,8 @@ def test_a_doubtful_line_is_refused(read, text, line, cause):
         'board,note\nXX.OO....,a\n.........,"stray\n....X....,"b"\n',
         f"board,note\nXX.OO....,a\n.........,{'n' * 1000}\n....X....,b\n",
         '["XX.OO....", {"board": oops}, "....X...."]',
+        "board\nXX.OO....\n#N/A\n....X....\n",
+        "id,board\n#1,XX.OO....\n#2,XX\n#3,....X....\n",
         '["XX.OO....", null, "....X...."]',
         json.dumps(["XX.OO....", {"meta": '\\"],' * 300}, "....X...."]),
     ],

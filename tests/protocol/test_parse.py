@@ -55,6 +55,7 @@ def test_numbers_and_switches_as_text():
         {"moves": "4453"},
         {"moves": "4 4, 5 3\n"},
         {"moves": 4453},
+        {"moves": "44\N{FULLWIDTH DIGIT FIVE}\N{NO-BREAK SPACE}3"},
         {"moves": [4, "4", " 5", 3]},
         {"moves": "['4', '4', '5', '3']"},
         {"board": "4453"},

@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import stat
 import sys
 from collections import deque
@@ -24,6 +25,7 @@ _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "an old Excel workbook; save it as CSV",
     b"\x1f\x8b": "compressed; pipe it through gunzip and give - as the file",
 }
+_COMMENT = re.compile(r"\s*(//|```|#(?!N/A|[A-Z/0]+[!?]))")
 _WINDOWS_FALLBACK = "plystorm.cp1252"
 
 
@@ -97,7 +99,8 @@ def bad_file(message: str) -> RequestError:
 
 
 def is_comment(text: str) -> bool:
-    return text.lstrip().startswith(("#", "//"))
+    """Markdown's fences count. A spreadsheet's errors, such as #N/A, do not: they were data."""
+    return _COMMENT.match(text) is not None
 
 
 def _encoding_of(start: bytes) -> str:

@@ -109,8 +109,11 @@ class Table:
         text = line.text
         if not text.strip(f' \t"{self._separator}') or text == self._header.text:
             return True
-        # A first cell such as #12 is data.
-        return is_comment(text) and self._defaults.request(self.entry(line)) is None
+        if not is_comment(text):
+            return False
+        # A first cell such as #12 is data, even in a row with a fault.
+        is_row = len(self._split(text)) == len(self.columns) > 1 and text.split()[0] != "#"
+        return not is_row and self._defaults.request(self.entry(line)) is None
 
     def _whole_row(self, first: Line, lines: Lines) -> Entry:
         """A quoted cell may span lines, but a stray quote must not swallow the rows after it."""
