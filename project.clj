@@ -1,6 +1,7 @@
-;; `sparse submit` has Leiningen build a jar. Ours stays all but empty, since Plystorm is compiled
-;; and so is installed on Storm's hosts.
+;; `sparse submit` has Leiningen build the topology's jar. The bolts do not run from it: they are
+;; compiled, so Plystorm is installed on Storm's hosts.
 (defproject plystorm "0"
   :source-paths []
-  :resource-paths ["topologies/sparse"]
+  :resource-paths ["_resources"]
+  :jar-exclusions [#"\.so$" #"__pycache__"]
   :target-path "_build")

@@ -16,12 +16,22 @@ TOPICS = (REQUESTS_TOPIC, BULK_TOPIC, REPLIES_TOPIC)
 TOPIC_CONFIG = {"message.timestamp.type": "LogAppendTime"}
 CONNECT_SECONDS = 15
 
-logging.getLogger("kafka").addHandler(logging.NullHandler())
+
+class _FirstComplaint(logging.Handler):
+    """kafka-python logs why it cannot connect, a wrong password say, but raises only a timeout."""
+
+    message = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.ERROR and not self.message:
+            self.message = record.getMessage()
 
 
 def create_topics(settings: Settings) -> None:
     """Create the topics, or bring those that exist up to the settings. None is ever shrunk."""
     options = {"bootstrap_timeout_ms": CONNECT_SECONDS * 1000, **settings.kafka_options}
+    complaint = _FirstComplaint()
+    logging.getLogger("kafka").addHandler(complaint)
     try:
         with closing(KafkaAdminClient(bootstrap_servers=settings.kafka, **options)) as admin:
             existing = set(admin.list_topics()).intersection(TOPICS)
@@ -33,7 +43,10 @@ def create_topics(settings: Settings) -> None:
     except (KafkaConfigurationError, ValueError, OSError) as error:
         raise SetupError(f"kafka_options cannot be used: {error}") from None
     except KafkaError as error:
-        raise Unavailable(f"Cannot create the topics on {settings.kafka}: {error}") from None
+        message = f"Cannot create the topics on {settings.kafka}: {error}\n{complaint.message}"
+        raise Unavailable(message.strip()) from None
+    finally:
+        logging.getLogger("kafka").removeHandler(complaint)
 
 
 def _update(admin: KafkaAdminClient, topics: list[str], partitions: int) -> None:

@@ -150,7 +150,7 @@ def test_wrong_passwords_are_reported(settings):
     )
     with pytest.raises(Unavailable, match="password"):
         check_redis(wrong)
-    with pytest.raises(Unavailable, match="Cannot create the topics"):
+    with pytest.raises(Unavailable, match="(?s)Cannot create the topics.*password"):
         create_topics(wrong)
 
 
