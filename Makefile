@@ -50,7 +50,7 @@ clean:
 	find src -name '*.so' -delete
 
 $(BIN)/python:
-	PYTHON=$(PYTHON) .ci/install python
+	PYTHON=$(PYTHON) .ci/install python compiler
 	$(CREATE_VENV)
 
 # Installing compiles too, so both of these renew .compiled.
