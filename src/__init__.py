@@ -1,1 +1,46 @@
-"""Game-tree search, embedded or on Storm, Kafka and Redis."""
+"""Game-tree search, embedded or on Storm, Kafka and Redis.
+
+The names in `__all__` are the public interface. They load on first use, so that the embedded
+engine starts without Kafka's or Redis's code.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from plystorm.errors import RequestError, SetupError, Unavailable
+
+if TYPE_CHECKING:
+    from plystorm.engine.client import connect
+    from plystorm.engine.embedded import Engine, best_move
+    from plystorm.engine.pending import Pending
+    from plystorm.protocol.reply import Reply
+    from plystorm.protocol.tree_node import TreeNode
+
+__all__ = [
+    "Engine",
+    "Pending",
+    "Reply",
+    "RequestError",
+    "SetupError",
+    "TreeNode",
+    "Unavailable",
+    "best_move",
+    "connect",
+]
+
+_MODULES = {
+    "Engine": "engine.embedded",
+    "Pending": "engine.pending",
+    "Reply": "protocol.reply",
+    "TreeNode": "protocol.tree_node",
+    "best_move": "engine.embedded",
+    "connect": "engine.client",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'plystorm' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"plystorm.{_MODULES[name]}"), name)
+        return value

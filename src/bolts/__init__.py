@@ -1,1 +1,1 @@
-"""Storm bolts."""
+"""Thin Storm adapters over the tree logic, one component a file."""

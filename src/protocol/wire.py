@@ -90,6 +90,14 @@ def load_json(text: str, limits: Limits) -> Any:
         raise _malformed("the JSON holds a number that is too long to read") from None
 
 
+def salvage(fields: Mapping[str, Any], limits: Limits) -> tuple[str | int | None, Any]:
+    """A bad request's `id` and `meta`, as far as they are fit to be echoed."""
+    return (
+        _or_none(lambda: values.read_id("id", fields.get("id"), limits)),
+        _or_none(lambda: values.read_meta(fields.get("meta"), limits)),
+    )
+
+
 def _encoding_of(payload: bytes) -> Encoding:
     return "msgpack" if payload and payload[0] in _MSGPACK_STARTS else "json"
 
@@ -157,13 +165,8 @@ def _leading_id(payload: bytes) -> dict[str, Any]:
 def _refused(
     encoding: Encoding, fields: Mapping[str, Any], error: RequestError, limits: Limits
 ) -> Message:
-    return Message(
-        encoding,
-        _or_none(lambda: values.read_id("id", fields.get("id"), limits)),
-        _or_none(lambda: values.read_meta(fields.get("meta"), limits)),
-        _or_none(lambda: values.read_reply_to(fields.get("reply_to"))),
-        error,
-    )
+    reply_to = _or_none(lambda: values.read_reply_to(fields.get("reply_to")))
+    return Message(encoding, *salvage(fields, limits), reply_to, error)
 
 
 def _or_none(read: Callable[[], T]) -> T | None:

@@ -1,1 +1,1 @@
-"""Storm spouts."""
+"""Thin Storm adapters that bring work in: from Kafka, and from the frontier."""

@@ -1,1 +1,1 @@
-"""Splitting and folding a search tree, and the store that holds it."""
+"""Split and fold as pure logic, and the store that holds the tree between the steps."""

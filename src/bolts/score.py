@@ -1,0 +1,90 @@
+"""ScoreBolt gives leaves their values.
+
+It runs as two components, so that a 3x3 board never queues behind a long search: one takes
+batches of cheap leaves, and each task of the other is a slot.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pystorm.component import Tuple
+
+from plystorm.bolts.component import SMALL_TABLE_MB, BatchBolt, streams
+from plystorm.scoring.table import Table
+from plystorm.tree.admission import score_moves
+from plystorm.tree.expansion import score_leaves
+from plystorm.tree.leaf_search import Searches
+from plystorm.tree.messages import Report
+from plystorm.tree.order import Order
+from plystorm.tree.slot import Slot
+from plystorm.tree.store import Lease
+
+SHIFT_SECONDS = 4.0
+"""A slot returns its tuple after this long, well within Storm's message timeout."""
+LINGER_SECONDS, LINGER_POLL_SECONDS = 0.03, 0.002
+"""A slot that runs dry looks again for a moment, since a split search soon has more."""
+NICENESS = 5
+"""Searches fill every core, and the short steps of other requests must get through."""
+
+
+def table_path(deployment: str) -> Path:
+    """The table that the slots of one host share."""
+    folder = Path("/dev/shm") if Path("/dev/shm").is_dir() else Path(tempfile.gettempdir())
+    return folder / f"plystorm-{deployment}.table"
+
+
+class ScoreBolt(BatchBolt):
+    outputs = streams("reports")
+
+    def process_batch(self, batches: Mapping[str, Sequence[Any]], tuples: list[Tuple]) -> None:
+        reports = [
+            score_moves(Order.from_wire(*order), moves, self._searches)
+            for order, moves in batches.get("children", ())
+        ]
+        reports += [
+            score_leaves(Order.from_wire(*order), expansions, self._searches)
+            for order, expansions in batches.get("positions", ())
+        ]
+        self.send_by_key("reports", [(each.order.key, each.to_wire()) for each in reports])
+        for lease in batches.get("jobs", ()):
+            self._work_a_shift(Lease(*lease))
+
+    def _work_a_shift(self, lease: Lease) -> None:
+        slot = self._slot
+        slot.take(lease)
+        ends = time.monotonic() + SHIFT_SECONDS
+        try:
+            while True:
+                slot.work()
+                if time.monotonic() >= ends or not self._find_work():
+                    break
+            slot.check_out()
+        finally:
+            slot.take(None)
+
+    def _find_work(self) -> bool:
+        gives_up = time.monotonic() + LINGER_SECONDS
+        while not self._slot.check_in():
+            if time.monotonic() >= gives_up:
+                return False
+            time.sleep(LINGER_POLL_SECONDS)
+        return True
+
+    def _report(self, report: Report) -> None:
+        # Unanchored: a report that is lost is made good by the request's review.
+        self.send_by_key("reports", [(report.order.key, report.to_wire())], anchors=[])
+
+    @cached_property
+    def _searches(self) -> Searches:
+        return Searches(Table(SMALL_TABLE_MB))
+
+    @cached_property
+    def _slot(self) -> Slot:
+        os.nice(NICENESS)
+        table = Table(self.settings.table_mb, table_path(self.deployment))
+        return Slot(self.index, self.siblings, self.store, Searches(table), self._report)

@@ -1,0 +1,150 @@
+"""What the embedded engine and the cluster's client have in common: their whole interface."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from itertools import count
+from typing import Any, Self
+
+from plystorm.engine.pending import OnProgress, Pending, Ticket, final_reply
+from plystorm.engine.read_ahead import read_ahead
+from plystorm.errors import RequestError, Unavailable
+from plystorm.protocol.parse import parse_request
+from plystorm.protocol.reply import Reply, addressed, error_fields
+from plystorm.protocol.request import Request
+from plystorm.protocol.tree_node import TreeNode
+from plystorm.protocol.wire import salvage
+from plystorm.settings import Limits
+
+Asked = Mapping[str, Any] | str | list[Any]
+"""A request's fields, or just its board."""
+
+
+class BaseEngine(ABC):
+    """Safe to share among threads. Close it, or use it in a `with` statement."""
+
+    window: int
+    """How many of `analyze_many`'s requests may be in flight."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._prefix = os.urandom(6).hex()
+        self._serials = count(1)
+        self._closed = False
+
+    def analyze(
+        self,
+        request: Asked | None = None,
+        /,
+        *,
+        timeout: float | None = None,
+        on_progress: OnProgress | None = None,
+        **fields: Any,
+    ) -> Reply:
+        """Raises RequestError for a bad request, and Unavailable after `timeout` seconds."""
+        return _finish(self.submit(request, on_progress=on_progress, **fields), timeout)
+
+    def submit(
+        self,
+        request: Asked | None = None,
+        /,
+        *,
+        on_progress: OnProgress | None = None,
+        **fields: Any,
+    ) -> Pending:
+        """Starts a search. `on_progress` is called on the engine's thread, so keep it short."""
+        ticket = self._ticket(_fields_of(request, fields), on_progress)
+        self._start(ticket, bulk=False)
+        return self._pending(ticket)
+
+    def analyze_many(
+        self, requests: Iterable[Asked | RequestError | Reply], *, timeout: float | None = None
+    ) -> Iterator[Reply]:
+        """Yields a reply for each, in order and errors included. They yield to other requests.
+
+        `timeout` is the longest wait for any one reply. An error or a reply among the requests
+        is passed through in its place.
+        """
+        started = read_ahead(map(self._start_in_bulk, requests), self.window, self._abandon)
+        with closing(started):
+            for each in started:
+                try:
+                    yield each if isinstance(each, Reply) else final_reply(each.future, timeout)
+                finally:
+                    self._abandon(each)
+
+    def tree(
+        self,
+        request: Asked | None = None,
+        /,
+        *,
+        levels: int = 2,
+        timeout: float | None = None,
+        **fields: Any,
+    ) -> TreeNode:
+        """Searches, and gives the top `levels` plies of the scored tree."""
+        ticket = self._ticket(_fields_of(request, fields | {"keep_plies": levels}), None)
+        return self._search_tree(ticket, levels, timeout)
+
+    def close(self) -> None:
+        self._closed = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def _start(self, ticket: Ticket, bulk: bool) -> None: ...
+
+    @abstractmethod
+    def _cancel(self, ticket: Ticket) -> None: ...
+
+    @abstractmethod
+    def _search_tree(self, ticket: Ticket, levels: int, timeout: float | None) -> TreeNode: ...
+
+    def _wait(self, ticket: Ticket, timeout: float | None) -> Reply:
+        return _finish(self._pending(ticket), timeout)
+
+    def _pending(self, ticket: Ticket) -> Pending:
+        return Pending(ticket.future, lambda: self._cancel(ticket))
+
+    def _ticket(self, fields: Mapping[str, Any], on_progress: OnProgress | None) -> Ticket:
+        if self._closed:
+            raise Unavailable("the engine is closed")
+        request: Request = parse_request(fields, self._limits)
+        request.progress = on_progress is not None
+        return Ticket(f"{self._prefix}-{next(self._serials)}", request, on_progress)
+
+    def _start_in_bulk(self, request: Asked | RequestError | Reply) -> Ticket | Reply:
+        if isinstance(request, Reply):
+            return request
+        if isinstance(request, RequestError):
+            return addressed(error_fields(request), None, None)
+        fields = _fields_of(request, {})
+        try:
+            ticket = self._ticket(fields, None)
+        except RequestError as error:
+            return addressed(error_fields(error), *salvage(fields, self._limits))
+        self._start(ticket, bulk=True)
+        return ticket
+
+    def _abandon(self, started: Ticket | Reply) -> None:
+        if isinstance(started, Ticket) and not started.future.done():
+            self._cancel(started)
+
+
+def _fields_of(request: Asked | None, fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    if request is None:
+        return fields
+    return {**request, **fields} if isinstance(request, Mapping) else {"board": request, **fields}
+
+
+def _finish(pending: Pending, timeout: float | None) -> Reply:
+    """A caller that stops waiting, by a timeout or Ctrl-C, must not leave its search running."""
+    try:
+        return pending.result(timeout)
+    finally:
+        pending.cancel()

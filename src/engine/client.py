@@ -1,0 +1,179 @@
+"""The engine's interface over Kafka."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any
+
+from kafka import TopicPartition
+from kafka.errors import KafkaError
+from redis import RedisError
+
+from plystorm.engine.base import BaseEngine
+from plystorm.engine.pending import Ticket
+from plystorm.errors import RequestError, Unavailable
+from plystorm.games.wording import quoted
+from plystorm.protocol import wire
+from plystorm.protocol.kafka import CONNECT_SECONDS, open_consumer, open_producer
+from plystorm.protocol.tree_node import TreeNode
+from plystorm.settings import BULK_TOPIC, REPLIES_TOPIC, REQUESTS_TOPIC, Settings, without_password
+from plystorm.tree.admission import stored_order
+from plystorm.tree.order import LOOSEST_LIMITS, Order, key_of
+from plystorm.tree.redis_store import RedisStore
+from plystorm.tree.view import read_tree
+
+# A long search is silent, and so is a cluster that is away. A trivial request tells them apart.
+PING_AFTER_SECONDS = 10
+GIVE_UP_AFTER_SECONDS = 60
+POLL_MS = 200
+
+
+def connect(
+    kafka: str | None = None, *, redis: str | None = None, settings: Settings | None = None
+) -> "Client":
+    """An engine on a cluster: the one at `kafka`, else the configured one, else the local one.
+
+    Only trees are read from `redis`. Raises Unavailable if Kafka does not answer.
+    """
+    addresses = {name: each for name, each in (("kafka", kafka), ("redis", redis)) if each}
+    settings = settings or Settings.for_client()
+    return Client(settings.changed(addresses) if addresses else settings)
+
+
+class Client(BaseEngine):
+    window = 2000
+
+    def __init__(self, settings: Settings) -> None:
+        # The limits that count are the cluster's, and it names them itself.
+        super().__init__(LOOSEST_LIMITS)
+        self._settings = settings
+        self._tickets: dict[bytes, Ticket] = {}
+        self._heard_at = self._pinged_at = time.monotonic()
+        self._consumer = _listen_for_replies(settings)
+        try:
+            self._producer = open_producer(settings, GIVE_UP_AFTER_SECONDS)
+        except Exception:
+            self._consumer.close(timeout_ms=0)
+            raise
+        self._listener = threading.Thread(target=self._listen, name="plystorm-replies", daemon=True)
+        self._listener.start()
+
+    def stored_tree(self, request_id: str | int, /, *, levels: int = 2) -> TreeNode:
+        """The tree of the request with this id on Kafka, during its search or after it."""
+        key = key_of(request_id)
+        with self._store() as store:
+            stored = store.load(key)
+            if stored is None:
+                message = f"Redis holds no request with the id {quoted(request_id)}"
+                raise RequestError("unknown_id", "id", message)
+            return read_tree(store, key, stored_order(key, stored).request, levels)
+
+    def close(self) -> None:
+        """Searches that are still running are cancelled, and waiting for them fails."""
+        if self._closed:
+            return
+        super().close()
+        self._give_up("the engine is closed")
+        with suppress(KafkaError):
+            self._producer.close(timeout=CONNECT_SECONDS)
+        if threading.current_thread() is not self._listener:
+            self._listener.join()
+
+    def _start(self, ticket: Ticket, bulk: bool) -> None:
+        key = ticket.key.encode()
+        question = Order(ticket.key, ticket.request, 0.0).question
+        if not self._tickets:
+            self._heard_at = time.monotonic()
+        self._tickets[key] = ticket
+        try:
+            message = f'{{"id":"{ticket.key}",{question[1:]}'.encode()
+            self._producer.send(BULK_TOPIC if bulk else REQUESTS_TOPIC, message, key)
+        except KafkaError as error:
+            del self._tickets[key]
+            raise Unavailable(f"Kafka at {self._settings.kafka} took no request: {error}") from None
+
+    def _cancel(self, ticket: Ticket) -> None:
+        self._send_quietly({"cancel": ticket.key}, ticket.key)
+
+    def _search_tree(self, ticket: Ticket, levels: int, timeout: float | None) -> TreeNode:
+        self._start(ticket, bulk=False)
+        self._wait(ticket, timeout)
+        return self.stored_tree(ticket.key, levels=levels)
+
+    def _listen(self) -> None:
+        prefix = self._prefix.encode()
+        while not self._closed:
+            try:
+                batches = self._consumer.poll(POLL_MS, max_records=self.window)
+            except KafkaError:
+                batches = {}
+                time.sleep(POLL_MS / 1000)
+            now = time.monotonic()
+            for records in batches.values():
+                for record in records:
+                    if record.key and record.key.startswith(prefix):
+                        self._heard_at = now
+                        self._receive(record.key, record.value)
+            self._check_pulse(now)
+        self._consumer.close(timeout_ms=0)
+
+    def _receive(self, key: bytes, payload: bytes) -> None:
+        if key not in self._tickets:
+            return
+        fields = json.loads(payload)
+        del fields["id"]
+        final = fields["status"] != "progress"
+        if ticket := self._tickets.pop(key, None) if final else self._tickets.get(key):
+            ticket.deliver(fields)
+
+    def _check_pulse(self, now: float) -> None:
+        if not self._tickets:
+            return
+        if now - self._heard_at > GIVE_UP_AFTER_SECONDS:
+            self._give_up(
+                f"the cluster behind {self._settings.kafka} has answered nothing for "
+                f"{GIVE_UP_AFTER_SECONDS} s. `plystorm cluster status` shows what is running."
+            )
+        elif now - max(self._heard_at, self._pinged_at) > PING_AFTER_SECONDS:
+            self._pinged_at = now
+            ping = f"{self._prefix}-{next(self._serials)}"
+            self._send_quietly({"id": ping, "depth": 1}, ping)
+
+    def _give_up(self, reason: str) -> None:
+        for key in list(self._tickets):
+            if ticket := self._tickets.pop(key, None):
+                self._cancel(ticket)
+                ticket.future.set_exception(Unavailable(reason))
+
+    def _send_quietly(self, fields: dict[str, Any], key: str) -> None:
+        with suppress(KafkaError):
+            self._producer.send(REQUESTS_TOPIC, wire.encode(fields, "json"), key.encode())
+
+    @contextmanager
+    def _store(self) -> Iterator[RedisStore]:
+        try:
+            with closing(RedisStore(self._settings)) as store:
+                yield store
+        except RedisError as error:
+            where = without_password(self._settings.redis)
+            raise Unavailable(f"cannot read the tree from Redis at {where}: {error}") from None
+
+
+def _listen_for_replies(settings: Settings) -> Any:
+    """A consumer that knows its place at the end of the replies, as it must before any send."""
+    consumer = open_consumer(settings)
+    try:
+        numbers = consumer.partitions_for_topic(REPLIES_TOPIC)
+        partitions = [TopicPartition(REPLIES_TOPIC, number) for number in numbers]
+        if partitions:
+            consumer.assign(partitions)
+            for partition, end in consumer.end_offsets(partitions).items():
+                consumer.seek(partition, end)
+            return consumer
+        problem = f"has no topic {REPLIES_TOPIC}. `plystorm deploy` creates it."
+    except KafkaError as error:
+        problem = f"does not answer: {error}"
+    consumer.close(timeout_ms=0)
+    raise Unavailable(f"Kafka at {settings.kafka} {problem}")

@@ -1,0 +1,99 @@
+"""The engine that needs no services."""
+
+import os
+import time
+import weakref
+from functools import cache
+from typing import Any
+
+from plystorm.engine.base import Asked, BaseEngine
+from plystorm.engine.pending import Ticket
+from plystorm.engine.workshop import Workshop
+from plystorm.protocol.reply import Reply
+from plystorm.protocol.tree_node import TreeNode
+from plystorm.scoring.table import Table
+from plystorm.settings import Settings
+from plystorm.tree.admission import is_cheap
+from plystorm.tree.answer import answer
+from plystorm.tree.leaf_search import Searches
+from plystorm.tree.order import Order
+from plystorm.tree.schedule import clock_of
+from plystorm.tree.search_tree import SearchTree
+from plystorm.tree.serial_search import SerialSearch
+
+# A search that ends within this time costs less than handing it to another thread.
+INLINE_SECONDS = 0.0003
+INLINE_SECONDS_IF_CHEAP = 0.02
+REQUESTS_PER_THREAD = 128
+
+
+class Engine(BaseEngine):
+    """Searches on `threads` cores, by default all, over one table of `table_mb` megabytes."""
+
+    def __init__(self, threads: int | None = None, table_mb: int | None = None) -> None:
+        changes = {"slots": _cores() if threads is None else threads}
+        settings = Settings.load().changed(
+            changes if table_mb is None else changes | {"table_mb": table_mb}
+        )
+        super().__init__(settings.limits)
+        self.window = REQUESTS_PER_THREAD * settings.slots
+        self._searches = Searches(Table(settings.table_mb))
+        self._workshop = Workshop(settings, self._searches)
+        self._shut_down = weakref.finalize(self, self._workshop.close)
+
+    def clear_table(self) -> None:
+        """Forgets what earlier searches proved. No search may be running."""
+        self._searches.table.clear()
+
+    def close(self) -> None:
+        """Searches that are still running end as if cancelled."""
+        super().close()
+        self._shut_down()
+
+    def _start(self, ticket: Ticket, bulk: bool) -> None:
+        order = _order(ticket, bulk)
+        if order.request.full_tree or not self._answer_inline(order, ticket):
+            self._workshop.admit(order, ticket)
+
+    def _cancel(self, ticket: Ticket) -> None:
+        self._workshop.cancel(ticket.key)
+
+    def _search_tree(self, ticket: Ticket, levels: int, timeout: float | None) -> TreeNode:
+        with self._workshop.keeping(ticket.key):
+            self._workshop.admit(_order(ticket, bulk=False), ticket)
+            self._wait(ticket, timeout)
+            return self._workshop.read_tree(ticket, levels)
+
+    def _answer_inline(self, order: Order, ticket: Ticket) -> bool:
+        """Tries the search on the caller's thread. What a failed try found stays in the table."""
+        search = SerialSearch(SearchTree(order.request), self._searches)
+        seconds = INLINE_SECONDS_IF_CHEAP if is_cheap(order) else INLINE_SECONDS
+        stopped = search.run(seconds, clock_of(order, order.received))
+        search.close()
+        if stopped:
+            ticket.deliver(answer(search.tree, stopped, search.nodes, time.time() - order.received))
+        return stopped is not None
+
+
+def best_move(request: Asked | None = None, /, **fields: Any) -> Reply:
+    """`Engine.analyze` on an engine that the whole process shares."""
+    return _shared_engine(os.getpid()).analyze(request, **fields)
+
+
+@cache
+def _shared_engine(_pid: int) -> Engine:
+    """One for each process, because a fork leaves the engine's threads behind."""
+    return Engine()
+
+
+def _order(ticket: Ticket, bulk: bool) -> Order:
+    now, due = time.time(), None
+    if ticket.request.deadline_ms is not None:
+        allowed = ticket.request.deadline_ms / 1000
+        # Threads take their turns at the interpreter 5 ms apart.
+        due = now + allowed - min(allowed / 2, 0.012 + allowed / 100)
+    return Order(ticket.key, ticket.request, now, due, bulk)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

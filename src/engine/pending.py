@@ -1,0 +1,79 @@
+"""A request that has been submitted."""
+
+import logging
+from collections.abc import Callable, Generator
+from concurrent.futures import Future
+from typing import Any
+
+from plystorm.errors import Unavailable
+from plystorm.protocol.reply import Reply, addressed
+from plystorm.protocol.request import Request
+
+log = logging.getLogger(__name__)
+
+OnProgress = Callable[[Reply], object]
+
+
+class Pending:
+    """Wait for it with `result` or `await`."""
+
+    def __init__(self, future: Future[Reply], cancel: Callable[[], None]) -> None:
+        self._future = future
+        self._cancel = cancel
+
+    def result(self, timeout: float | None = None) -> Reply:
+        """Raises RequestError for an error reply, and Unavailable after `timeout` seconds."""
+        reply = final_reply(self._future, timeout)
+        if reply.error:
+            raise reply.error
+        return reply
+
+    def done(self) -> bool:
+        return self._future.done()
+
+    def cancel(self) -> None:
+        """Ends the search. The result is then the best that it had found."""
+        if not self._future.done():
+            self._cancel()
+
+    def __await__(self) -> Generator[Any, None, Reply]:
+        """Cancelling the task that awaits this cancels the search."""
+        import asyncio
+
+        try:
+            yield from asyncio.wrap_future(self._future).__await__()
+        except asyncio.CancelledError:
+            self.cancel()
+            raise
+        return self.result()
+
+
+class Ticket:
+    """An engine's end of a Pending."""
+
+    def __init__(self, key: str, request: Request, on_progress: OnProgress | None) -> None:
+        self.key = key
+        self.request = request
+        self.future: Future[Reply] = Future()
+        self.future.set_running_or_notify_cancel()
+        self._on_progress = on_progress
+
+    def deliver(self, fields: dict[str, Any]) -> None:
+        """Takes a reply without `id` and `meta`, which are the caller's own."""
+        reply = addressed(fields, self.request.id, self.request.meta)
+        if self.future.done():
+            return
+        if reply.status != "progress":
+            self.future.set_result(reply)
+        elif self._on_progress is not None:
+            try:
+                self._on_progress(reply)
+            except Exception:
+                log.exception("on_progress raised")
+
+
+def final_reply(future: Future[Reply], timeout: float | None) -> Reply:
+    try:
+        return future.result(timeout)
+    except TimeoutError:
+        raise Unavailable(f"no reply within {timeout:g} s") from None

@@ -1,0 +1,140 @@
+"""The topology within one process: threads for slots, one more for due times, and a master."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from plystorm.engine.pending import Ticket
+from plystorm.errors import Unavailable
+from plystorm.protocol.tree_node import TreeNode
+from plystorm.settings import Settings
+from plystorm.tree.admission import expand_root, score_moves
+from plystorm.tree.expansion import expand_batch, score_leaves
+from plystorm.tree.leaf_search import Searches
+from plystorm.tree.master import Master
+from plystorm.tree.memory_store import MemoryStore
+from plystorm.tree.messages import Report
+from plystorm.tree.order import Order
+from plystorm.tree.slot import Slot
+from plystorm.tree.view import read_tree
+
+LONGEST_SLEEP = 60.0
+
+
+class Workshop:
+    def __init__(self, settings: Settings, searches: Searches) -> None:
+        self._slots = settings.slots
+        self._searches = searches
+        self._store = MemoryStore()
+        self._master = Master(self._store, settings, searches)
+        self._lock = threading.RLock()
+        """Guards all of this object. Searches, and the callers' callbacks, run outside it."""
+        self._work_offered = threading.Condition(self._lock)
+        self._due_changed = threading.Condition(self._lock)
+        self._tickets: dict[str, Ticket] = {}
+        self._kept: set[str] = set()
+        self._threads: list[threading.Thread] = []
+        self._closed = False
+
+    def admit(self, order: Order, ticket: Ticket) -> None:
+        admission, cheap = expand_root(order, "caller", b"here", order.received)
+        with self._lock:
+            if self._closed:
+                raise Unavailable("the engine is closed")
+            self._start_threads()
+            self._tickets[order.key] = ticket
+            self._store.admit([admission], order.received)
+            self._work_offered.notify()
+            self._due_changed.notify()
+        if cheap is not None:
+            self._report(score_moves(order, cheap, self._searches))
+
+    def cancel(self, key: str) -> None:
+        with self._lock:
+            if key not in self._tickets:
+                return
+            self._store.cancel(key, time.time())
+        self._handle([], [key])
+
+    @contextmanager
+    def keeping(self, key: str) -> Iterator[None]:
+        """Keeps a request's records after its reply, for `read_tree`."""
+        self._kept.add(key)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._kept.remove(key)
+                if key not in self._tickets:
+                    self._store.forget(key)
+
+    def read_tree(self, ticket: Ticket, levels: int) -> TreeNode:
+        with self._lock:
+            return read_tree(self._store, ticket.key, ticket.request, levels)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._work_offered.notify_all()
+            self._due_changed.notify()
+            unfinished = list(self._tickets)
+        for key in unfinished:
+            self.cancel(key)
+        for thread in self._threads:
+            if thread is not threading.current_thread():
+                thread.join()
+
+    def _start_threads(self) -> None:
+        if self._threads:
+            return
+        self._threads = [
+            threading.Thread(target=self._search, args=(number,), name=f"plystorm-slot-{number}")
+            for number in range(self._slots)
+        ]
+        self._threads.append(threading.Thread(target=self._watch, name="plystorm-frontier"))
+        for thread in self._threads:
+            thread.daemon = True
+            thread.start()
+
+    def _search(self, number: int) -> None:
+        slot = Slot(number, self._slots, self._store, self._searches, self._report)
+        while True:
+            with self._lock:
+                while not self._closed and not slot.check_in():
+                    self._work_offered.wait()
+                if self._closed:
+                    return
+            slot.work()
+
+    def _watch(self) -> None:
+        while True:
+            with self._lock:
+                if self._closed:
+                    return
+                now = time.time()
+                reviews, batches, _, next_due = self._store.poll(now, expansions=1)
+                if not reviews and not batches:
+                    self._due_changed.wait(min(next_due - now, LONGEST_SLEEP))
+                    continue
+            reports = [score_leaves(*expand_batch(each), self._searches) for each in batches]
+            self._handle(reports, reviews)
+
+    def _report(self, report: Report) -> None:
+        self._handle([report], [])
+
+    def _handle(self, reports: Sequence[Report], reviews: Sequence[str]) -> None:
+        replies = []
+        with self._lock:
+            now = time.time()
+            for key, reply, _, final in self._master.handle(reports, reviews, now):
+                replies.append((self._tickets.pop(key) if final else self._tickets[key], reply))
+                if final:
+                    self._store.mark_published([(key, "caller")], now)
+                    if key not in self._kept:
+                        self._store.forget(key)
+            self._work_offered.notify_all()
+            self._due_changed.notify()
+        for ticket, reply in replies:
+            ticket.deliver(json.loads(reply))

@@ -1,0 +1,81 @@
+"""FrontierSpout is how recursion returns to the top of the topology without a cycle.
+
+It leases the most urgent job for each of its slots that is free, sends on the batches of full
+trees, and brings requests that are due to AggregateBolt.
+"""
+
+import logging
+import time
+from itertools import count
+from typing import Any
+
+from redis import RedisError
+from streamparse import Spout
+
+from plystorm.bolts.component import Component, streams
+from plystorm.tree.priority import Turns
+from plystorm.tree.redis_store import WAKE_CHANNEL
+
+log = logging.getLogger(__name__)
+
+SLOTS_COMPONENT = "search"
+# Acks wait while the spout does, and a slot's ack is what frees it.
+IDLE_SECONDS, BUSY_SECONDS = 0.25, 0.015
+EXPANSIONS_PER_POLL = 32
+RETRY_SECONDS = 0.5
+
+
+class FrontierSpout(Component, Spout):  # type: ignore[misc]
+    outputs = streams("jobs", "expansions", "reviews")
+
+    def prepare(self) -> None:
+        slots = len(self.tasks_of(SLOTS_COMPONENT))
+        self._free = list(range(self.index, slots, self.siblings))
+        self._busy: dict[str, int] = {}
+        self._tuple_ids = count()
+        self._wakeups: Any = None
+        self._wait_until = 0.0
+
+    def next_tuple(self) -> None:
+        try:
+            self._wait()
+            self._dispatch(time.time())
+        except RedisError as error:
+            log.warning("waiting for Redis: %s", error)
+            self._wakeups = None
+            time.sleep(RETRY_SECONDS)
+
+    def ack(self, tup_id: str) -> None:
+        if tup_id in self._busy:
+            # First in line, because it has the stack of the job that it gave back.
+            self._free.insert(0, self._busy.pop(tup_id))
+            self._wait_until = 0.0
+
+    fail = ack
+
+    def _wait(self) -> None:
+        if self._wakeups is None:
+            wakeups = self.store.redis.pubsub()
+            wakeups.subscribe(WAKE_CHANNEL)
+            self._wakeups = wakeups
+        timeout = max(0.0, self._wait_until - time.time())
+        while self._wakeups.get_message(timeout=timeout):
+            timeout = 0.0
+
+    def _dispatch(self, now: float) -> None:
+        reviews, batches, waiting, next_due = self.store.poll(now, EXPANSIONS_PER_POLL)
+        # These two are not tracked: whatever is lost comes up again at the next review.
+        self.send_by_key("reviews", [(key, key) for key in reviews])
+        for batch in batches:
+            self.send("expansions", [batch])
+        for slot in list(self._free):
+            if not waiting:
+                break
+            if lease := self.store.lease(slot, Turns(slot).lanes(), "", False, now):
+                waiting -= 1
+                tup_id = str(next(self._tuple_ids))
+                self._busy[tup_id] = slot
+                self._free.remove(slot)
+                self.send("jobs", [lease], slot, tup_id=tup_id)
+        pause = 0.0 if batches else BUSY_SECONDS if self._busy else IDLE_SECONDS
+        self._wait_until = min(now + pause, next_due)

@@ -1,0 +1,147 @@
+"""RequestSpout turns Kafka's messages into root nodes.
+
+Kafka is the record, and Redis can be lost. So a request stays open here until Redis shows its
+reply published, and one that Redis has forgotten is sent in again.
+"""
+
+import logging
+import time
+from collections import Counter
+from itertools import count
+
+from kafka.errors import KafkaError
+from redis import RedisError
+from streamparse import Spout
+
+from plystorm.bolts.address import ReplyTopics
+from plystorm.bolts.component import Component, streams
+from plystorm.errors import Unavailable
+from plystorm.settings import BULK_TOPIC, REQUESTS_TOPIC
+from plystorm.spouts.feed import Feed
+from plystorm.spouts.intake import Arrival, arrival_of
+from plystorm.tree.store import Standing
+
+log = logging.getLogger(__name__)
+
+# Each topic has its own caps, so that bulk work leaves room for live requests.
+MOST_OPEN = {REQUESTS_TOPIC: 10_000, BULK_TOPIC: 4_000}
+MOST_IN_STORM = {REQUESTS_TOPIC: 2_000, BULK_TOPIC: 1_000}
+# Acks wait while the spout polls, so it polls briefly when they are what it lacks.
+POLL_MS, BRIEF_POLL_MS = 25, 2
+CHECK_SECONDS, COMMIT_SECONDS, RETRY_SECONDS = 0.2, 1.0, 0.5
+
+
+class RequestSpout(Component, Spout):  # type: ignore[misc]
+    outputs = streams("roots", "cancels", "answers")
+
+    def prepare(self) -> None:
+        self._feeds: dict[str, Feed] = {}
+        self._tuple_ids = count()
+        self._in_storm: dict[str, list[Arrival]] = {}
+        self._admitted: list[Arrival] = []
+        self._again: list[Arrival] = []
+        self._open: Counter[str] = Counter()
+        self._unacked: Counter[str] = Counter()
+        self._check_at = self._commit_at = 0.0
+        self._redis_has_room = True
+        self._unread: list[object] = []
+
+    def next_tuple(self) -> None:
+        try:
+            self._keep_house(time.monotonic())
+            self._read()
+        except (KafkaError, RedisError, Unavailable) as error:
+            log.warning("waiting for a service: %s", error)
+            time.sleep(RETRY_SECONDS)
+
+    def ack(self, tup_id: str) -> None:
+        for arrival in self._settled(tup_id):
+            if arrival.delivery is None:
+                self._close(arrival)
+            else:
+                self._admitted.append(arrival)
+
+    def fail(self, tup_id: str) -> None:
+        self._again += self._settled(tup_id)
+
+    def _read(self) -> None:
+        """Bulk is read without waiting, so that a live request never waits for it."""
+        batch, wait_ms = self.settings.batch, POLL_MS
+        for topic in (BULK_TOPIC, REQUESTS_TOPIC):
+            if self._has_room(topic):
+                self._unread += self._feeds[topic].read(
+                    wait_ms if topic == REQUESTS_TOPIC else 0, batch
+                )
+            elif topic == REQUESTS_TOPIC:
+                time.sleep(wait_ms / 1000)
+            if self._unread:
+                self._take_in()
+                wait_ms = 0
+            elif self._unacked[topic] >= MOST_IN_STORM[topic]:
+                wait_ms = BRIEF_POLL_MS
+
+    def _take_in(self) -> None:
+        """Records stay in hand if this fails, since the feed will not give them twice."""
+        limits, now = self.settings.limits, time.time()
+        arrivals = [arrival_of(record, limits, self._topics, now) for record in self._unread]
+        self._unread.clear()
+        self._open.update(arrival.topic for arrival in arrivals)
+        self._emit(arrivals)
+
+    def _emit(self, arrivals: list[Arrival]) -> None:
+        size = self.settings.batch
+        for stream in ("roots", "cancels", "answers"):
+            chosen = [arrival for arrival in arrivals if arrival.stream == stream]
+            for start in range(0, len(chosen), size):
+                tup_id = str(next(self._tuple_ids))
+                batch = self._in_storm[tup_id] = chosen[start : start + size]
+                self._unacked.update(arrival.topic for arrival in batch)
+                self.send(stream, [arrival.item for arrival in batch], tup_id=tup_id)
+
+    def _settled(self, tup_id: str) -> list[Arrival]:
+        batch = self._in_storm.pop(tup_id, [])
+        self._unacked.subtract(Counter(arrival.topic for arrival in batch))
+        return batch
+
+    def _close(self, arrival: Arrival) -> None:
+        self._feeds[arrival.topic].close(arrival.partition, arrival.offset)
+        self._open[arrival.topic] -= 1
+
+    def _has_room(self, topic: str) -> bool:
+        below_caps = (
+            self._open[topic] < MOST_OPEN[topic] and self._unacked[topic] < MOST_IN_STORM[topic]
+        )
+        return below_caps and self._redis_has_room
+
+    def _keep_house(self, now: float) -> None:
+        if now >= self._check_at:
+            self._check_admitted()
+            self._check_at = now + CHECK_SECONDS
+        if now >= self._commit_at:
+            self._commit()
+            self._commit_at = now + COMMIT_SECONDS
+
+    def _check_admitted(self) -> None:
+        if self._admitted or self._again or not self._redis_has_room:
+            self._redis_has_room = self.store.make_room(time.time())
+        if self._admitted:
+            admitted = self._admitted
+            standings = self.store.standings([each.delivery for each in admitted if each.delivery])
+            self._admitted = []
+            for arrival, standing in zip(admitted, standings, strict=True):
+                if standing == Standing.CLOSED:
+                    self._close(arrival)
+                else:
+                    (self._admitted if standing == Standing.OPEN else self._again).append(arrival)
+        if self._again and self._redis_has_room:
+            log.info("replaying %d messages", len(self._again))
+            again, self._again = self._again, []
+            self._emit(again)
+
+    def _commit(self) -> None:
+        for topic in (REQUESTS_TOPIC, BULK_TOPIC):
+            if topic not in self._feeds:
+                self._feeds[topic] = Feed(self.settings, topic, self.index, self.siblings)
+                self._topics = ReplyTopics(self._feeds[REQUESTS_TOPIC].consumer)
+            self._feeds[topic].claim_partitions()
+            self._feeds[topic].commit()

@@ -1,0 +1,94 @@
+"""Writes a tree's verdict as the fields of a reply."""
+
+from typing import Any
+
+from plystorm.games.grid import GridGame, Position
+from plystorm.scoring.score import HEURISTIC_LIMIT, WIN
+from plystorm.tree.search_tree import SearchTree
+from plystorm.tree.verdict import Range, Shown, is_solved, verdict
+
+_OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
+
+
+def answer(tree: SearchTree, stopped: str | None, nodes: int, seconds: float) -> dict[str, Any]:
+    """The reply without `id` and `meta`: a final one, or with no `stopped` a progress report."""
+    game, position = tree.request.game, tree.request.position
+    return {
+        "status": "done" if stopped else "progress",
+        "game": game.name,
+        "board": game.format(position),
+        "to_move": position.to_move,
+        **(_best_move(tree) if tree.moves else _game_over(game, position)),
+        "stopped": stopped,
+        "depth": _depth(tree),
+        "nodes": nodes,
+        "elapsed_ms": round(max(seconds, 0.0) * 1000, 3),
+    }
+
+
+def _best_move(tree: SearchTree) -> dict[str, Any]:
+    game = tree.request.game
+    move, line, scores, proved = verdict(tree)
+    lowers, uppers = zip(*proved.values(), strict=True)
+    value = max(lowers), max(uppers)
+    outcome, plies = _outcome(value)
+    others = [each for each in tree.moves if each != move]
+    ranked = sorted([each for each in others if each in scores], key=lambda each: -scores[each][0])
+    ranked += [each for each in others if each not in scores]
+    return {
+        "move": move,
+        "score": value[1] if outcome == "loss" else scores[move].score,
+        "outcome": outcome,
+        "plies": plies,
+        "exact": value[0] == value[1],
+        "line": line,
+        "scores": [_move_score(each, scores.get(each), proved[each]) for each in (move, *ranked)],
+        "after": _after(game, game.play(tree.request.position, move)),
+    }
+
+
+def _game_over(game: GridGame, position: Position) -> dict[str, Any]:
+    result = game.result(position) or 0
+    return {
+        "move": None,
+        "score": result * WIN,
+        "outcome": _OUTCOMES[result],
+        "plies": 0,
+        "exact": True,
+        "line": [],
+        "scores": [],
+        "after": _after(game, position),
+    }
+
+
+def _move_score(move: str, shown: Shown | None, proved: Range) -> dict[str, Any]:
+    score, bound = shown or (None, None)
+    outcome, plies = _outcome(proved) if shown else (None, None)
+    return {"move": move, "score": score, "bound": bound, "outcome": outcome, "plies": plies}
+
+
+def _outcome(proved: Range) -> tuple[str | None, int | None]:
+    lower, upper = proved
+    if lower > HEURISTIC_LIMIT:
+        return "win", WIN - lower
+    if upper < -HEURISTIC_LIMIT:
+        return "loss", WIN + upper
+    return ("draw" if lower == upper == 0 else None), None
+
+
+def _after(game: GridGame, position: Position) -> dict[str, Any]:
+    result = game.result(position)
+    opponent = "O" if position.to_move == "X" else "X"
+    winner = None if not result else position.to_move if result > 0 else opponent
+    return {"board": game.format(position), "over": result is not None, "winner": winner}
+
+
+def _depth(tree: SearchTree) -> int:
+    """A solved score holds at every greater depth, so it reports the greatest that was asked."""
+    if not is_solved(tree):
+        return tree.deepest
+    return (
+        min(tree.final_depth, tree.request.game.empty_cells(tree.request.position))
+        if tree.moves
+        else 0
+    )

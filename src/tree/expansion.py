@@ -1,0 +1,53 @@
+"""The two stateless steps of `full_tree`: listing positions' children, and scoring leaves."""
+
+from collections.abc import Iterable
+
+from plystorm.games.grid import Position
+from plystorm.protocol.request import Request
+from plystorm.scoring.score import WIN
+from plystorm.tree.leaf_search import Searches
+from plystorm.tree.messages import Expansion, Report, unpack
+from plystorm.tree.order import Order
+
+
+def expand_batch(batch: bytes) -> tuple[Order, list[Expansion]]:
+    """Takes a batch from the frontier. A leaf comes back with no children."""
+    wire_order, positions = unpack(batch)
+    order = Order.from_wire(*wire_order)
+    game, depth = order.request.game, order.request.depth
+    expansions: list[Expansion] = []
+    for ply, board in positions:
+        position = _position(order.request, ply, board)
+        moves = game.moves(position) if ply != depth and game.result(position) is None else ()
+        children = [(move, game.format(game.play(position, move))) for move in moves]
+        expansions.append((ply, board, children, None))
+    return order, expansions
+
+
+def score_leaves(order: Order, expansions: Iterable[Expansion], searches: Searches) -> Report:
+    scored = [
+        (ply, board, children, None if children else _value(order.request, ply, board, searches))
+        for ply, board, children, _ in expansions
+    ]
+    return Report(order, expansions=scored)
+
+
+def _value(request: Request, ply: int, board: str, searches: Searches) -> int:
+    """Seen by the root's side: the result, or the heuristic where the depth has run out."""
+    position = _position(request, ply, board)
+    result = request.game.result(position)
+    if result is None:
+        search = searches.borrow(request.game)
+        search.start(position, 0, -WIN, WIN)
+        search.run(1.0)
+        score = search.bounds()[0]
+        searches.give_back(request.game, search)
+    else:
+        score = result * (WIN - ply)
+    return -score if ply % 2 else score
+
+
+def _position(request: Request, ply: int, board: str) -> Position:
+    root_side = request.position.to_move
+    to_move = ("O" if root_side == "X" else "X") if ply % 2 else root_side
+    return request.game.position(board.replace("/", ""), to_move)

@@ -1,0 +1,116 @@
+"""The jobs that are wanted, and the slots that hold them, within one process."""
+
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from plystorm.tree.store import LEASE_SECONDS, Entry, Lease, job_id
+
+_DEADLINE_LANE = 0
+
+
+class MemoryFrontier:
+    def __init__(self) -> None:
+        self._entries: dict[str, Entry] = {}
+        self._wanted: dict[str, set[str]] = {}
+        self._lanes: defaultdict[int, list[tuple[float, str]]] = defaultdict(list)
+        """The waiting jobs, sorted by priority."""
+        self._ranks: list[float] = []
+        self._slot_of: dict[str, int] = {}
+        self._leases: dict[int, tuple[str, float]] = {}
+        """Each slot's job, which may have been withdrawn since, and when its lease expires."""
+
+    @property
+    def waiting(self) -> int:
+        return len(self._entries) - len(self._slot_of)
+
+    def offer(self, key: str, jobs: Mapping[str, Entry | None]) -> None:
+        """Makes these a request's only jobs."""
+        wanted = {job_id(key, name): entry for name, entry in jobs.items()}
+        for job in self._wanted.pop(key, set()) - wanted.keys():
+            self._withdraw(job)
+        for job, entry in wanted.items():
+            if entry is not None:
+                self._put(job, entry)
+        if wanted:
+            self._wanted[key] = set(wanted)
+
+    def lease(
+        self, slot: int, lanes: Sequence[int], holding: str, done: bool, now: float
+    ) -> Lease | None:
+        if done and self._slot_of.get(holding) == slot:
+            self._withdraw(holding)
+        held = self._held_by(slot)
+        job = self._choose(held, lanes)
+        if job != held:
+            self._release(slot)
+        if job is None:
+            self._leases.pop(slot, None)
+            return None
+        entry = self._entries[job]
+        self._assign(job, slot, now + LEASE_SECONDS)
+        rivals = len(self._ranks) - bisect_left(self._ranks, entry.rank / 2)
+        news = b"" if job == holding and not done else entry.job
+        return Lease(job, news, entry.lane, rivals, len(self._lanes[_DEADLINE_LANE]))
+
+    def expired(self, now: float) -> list[int]:
+        return [slot for slot, (_, expiry) in self._leases.items() if expiry <= now]
+
+    def lose(self, slot: int) -> str | None:
+        """Ends a slot's lease, and withdraws and returns its job."""
+        job = self._held_by(slot)
+        if job is not None:
+            self._withdraw(job)
+        self._leases.pop(slot, None)
+        return job
+
+    def _choose(self, held: str | None, lanes: Sequence[int]) -> str | None:
+        mine = None if held is None else self._entries[held]
+        for lane in lanes:
+            queue = self._lanes[lane]
+            if mine and mine.lane == lane and (not queue or queue[0][0] >= mine.gives_way_below):
+                return held
+            if queue:
+                return queue[0][1]
+        return None
+
+    def _held_by(self, slot: int) -> str | None:
+        job = self._leases[slot][0] if slot in self._leases else None
+        return job if job is not None and self._slot_of.get(job) == slot else None
+
+    def _put(self, job: str, entry: Entry) -> None:
+        slot = self._slot_of.get(job)
+        self._withdraw(job)
+        self._entries[job] = entry
+        insort(self._ranks, entry.rank)
+        insort(self._lanes[entry.lane], (entry.priority, job))
+        if slot is None and entry.heir in self._leases and self._held_by(entry.heir) is None:
+            slot = entry.heir
+        if slot is not None:
+            self._assign(job, slot, self._leases[slot][1])
+
+    def _assign(self, job: str, slot: int, expiry: float) -> None:
+        if job not in self._slot_of:
+            self._dequeue(job)
+        self._slot_of[job] = slot
+        self._leases[slot] = job, expiry
+
+    def _release(self, slot: int) -> None:
+        job = self._held_by(slot)
+        self._leases.pop(slot, None)
+        if job is not None:
+            del self._slot_of[job]
+            entry = self._entries[job]
+            insort(self._lanes[entry.lane], (entry.priority, job))
+
+    def _withdraw(self, job: str) -> None:
+        if job not in self._entries:
+            return
+        if self._slot_of.pop(job, None) is None:
+            self._dequeue(job)
+        del self._ranks[bisect_left(self._ranks, self._entries.pop(job).rank)]
+
+    def _dequeue(self, job: str) -> None:
+        entry = self._entries[job]
+        queue = self._lanes[entry.lane]
+        del queue[bisect_left(queue, (entry.priority, job))]

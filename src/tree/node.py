@@ -1,0 +1,85 @@
+"""One position in the shallow tree that is kept above the compiled searches.
+
+A node's bounds are seen by the side to move in it, but wins are counted from the root. So a
+window passes to a child by negation alone. Bounds only tighten, which makes every update safe to
+repeat and to reorder.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from plystorm.scoring.score import WIN
+
+Path = tuple[str, ...]
+"""The moves from the root."""
+
+Bounds = tuple[int, int, Sequence[str]]
+"""A lower bound, an upper bound, and the play that secures the lower one."""
+
+Finding = tuple[int, Path, Bounds, Sequence[tuple[str, Bounds]]]
+"""What is known of one node: its pass's depth, its path, its bounds, and its children's.
+
+The children are either left out or complete: the node's value is the best among them.
+"""
+
+UNKNOWN: Bounds = (-WIN, WIN, ())
+
+
+class Leaf(NamedTuple):
+    """A subtree for a compiled search, which ends once the window is settled."""
+
+    depth: int
+    path: Path
+    alpha: int
+    beta: int
+
+
+class Node:
+    __slots__ = ("children", "line", "lower", "path", "upper")
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # No game can end sooner than here.
+        self.lower = len(path) - WIN
+        self.upper = WIN - len(path)
+        self.line: Sequence[str] = ()
+        self.children: dict[str, Node] = {}
+
+    @property
+    def exact(self) -> bool:
+        return self.lower == self.upper
+
+    @property
+    def bounds(self) -> Bounds:
+        return self.lower, self.upper, self.line
+
+    def settles(self, alpha: int, beta: int) -> bool:
+        return self.lower >= beta or self.upper <= alpha or self.lower == self.upper
+
+    def child(self, move: str) -> "Node":
+        child = self.children.get(move)
+        if child is None:
+            child = self.children[move] = Node((*self.path, move))
+        return child
+
+    def tighten(self, lower: int, upper: int, line: Sequence[str]) -> bool:
+        """Returns whether anything changed."""
+        changed = False
+        if upper < self.upper:
+            self.upper, changed = max(upper, self.lower), True
+        if lower > self.lower:
+            self.lower, self.line, changed = min(lower, self.upper), line, True
+        elif lower == self.lower and len(line) > len(self.line):
+            self.line, changed = line, True
+        return changed
+
+    def fold(self) -> bool:
+        """Takes the max over the children, which is the min for the other side."""
+        children = self.children.values()
+        best = min(children, key=lambda child: child.upper)
+        line = (best.path[-1], *best.line) if best.exact else best.path[-1:]
+        return self.tighten(-best.upper, -min([child.lower for child in children]), line)
+
+    def finding(self, depth: int) -> Finding:
+        children = [(move, child.bounds) for move, child in self.children.items()]
+        return depth, self.path, self.bounds, children

@@ -1,0 +1,65 @@
+"""An admitted request: what was asked, under which key, and by when."""
+
+import json
+import re
+from dataclasses import dataclass, field, fields
+from functools import lru_cache
+from typing import Any
+
+from plystorm.protocol.parse import parse_request
+from plystorm.protocol.request import Request
+from plystorm.settings import Limits
+
+_NOT_ASKED = {"game", "position", "id", "meta", "reply_to"}
+_DEFAULTS = [(each.name, each.default) for each in fields(Request) if each.name not in _NOT_ASKED]
+# A request in flight stays readable after an operator has lowered a limit.
+LOOSEST_LIMITS = Limits(**{each.name: each.metadata["range"][1] for each in fields(Limits)})
+_UNSAFE_IN_KEY = re.compile(r"[%{}\x00-\x1f\x7f-\x9f]")
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
+
+def key_of(request_id: str | int) -> str:
+    """The id as it stands in Redis keys and logs: it cannot close the braces or break a line."""
+    return _UNSAFE_IN_KEY.sub(lambda match: f"%{ord(match[0]):02X}", str(request_id))
+
+
+@dataclass(slots=True)
+class Order:
+    key: str
+    request: Request = field(compare=False)
+    received: float
+    """Times are seconds since the epoch, so that a replay does not restart the clock."""
+    due: float | None = None
+    """When the search must end, for the reply to arrive by its deadline."""
+    bulk: bool = False
+    _question: str = ""
+
+    @property
+    def question(self) -> str:
+        """The request as JSON without its sender's part. It is the fingerprint of every write."""
+        if not self._question:
+            request = self.request
+            asked = {
+                "game": request.game.name,
+                "board": request.game.format(request.position),
+                "to_move": request.position.to_move,
+            }
+            for name, default in _DEFAULTS:
+                if (value := getattr(request, name)) != default:
+                    asked[name] = value
+            self._question = _JSON.encode(asked)
+        return self._question
+
+    def to_wire(self) -> tuple[Any, ...]:
+        return self.key, self.question, self.received, self.due, self.bulk
+
+    @classmethod
+    def from_wire(
+        cls, key: str, question: str, received: float, due: float | None, bulk: bool
+    ) -> "Order":
+        return cls(key, _asked_in(question), received, due, bulk, question)
+
+
+@lru_cache(maxsize=1024)
+def _asked_in(question: str) -> Request:
+    return parse_request(json.loads(question), LOOSEST_LIMITS)

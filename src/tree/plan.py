@@ -1,0 +1,94 @@
+"""Alpha-beta over the shallow tree: which leaves are worth searching now, and how badly.
+
+Each leaf comes with the chance that a serial search would need it. The first has chance 1, so a
+lone searcher that always takes the first leaf does plain alpha-beta. Further slots take the rest.
+"""
+
+from collections.abc import Iterator
+
+from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, farther, nearer
+from plystorm.tree.node import Leaf, Node
+from plystorm.tree.search_tree import SearchTree, position_after
+
+Ranked = Iterator[tuple[Leaf, float]]
+
+FAINT = 0.004
+"""A leaf less likely than this is not worth a slot."""
+EVEN = 0.5
+# The chance that a move cuts off: the first, where a cutoff is expected, and any other.
+LIKELY, UNLIKELY = 0.85, 0.1
+
+
+def needed_leaves(tree: SearchTree, depth: int) -> Ranked:
+    """Empty once the pass is finished."""
+    planner = _Planner(tree, depth)
+    root = tree.root(depth)
+    for node in root.children.values() if tree.all_scores else [root]:
+        yield from planner.visit(node, -WIN, WIN, 1.0, EVEN)
+
+
+class _Planner:
+    def __init__(self, tree: SearchTree, depth: int) -> None:
+        self._tree = tree
+        self._depth = depth
+        keep_plies = tree.request.keep_plies
+        self._shown_plies = keep_plies if keep_plies > 1 else 0
+
+    def visit(self, node: Node, alpha: int, beta: int, chance: float, cutoff: float) -> Ranked:
+        """`cutoff` is the chance that the node's first move reaches beta."""
+        if chance < FAINT or node.settles(alpha, beta):
+            return
+        shown = len(node.path) < self._shown_plies
+        if shown and not node.children:
+            self._tree.expand(self._depth, node)
+        if not node.children:
+            yield Leaf(self._depth, node.path, alpha, beta), chance
+            return
+        alpha, beta = max(alpha, node.lower), min(beta, node.upper)
+        if shown:
+            yield from self._textbook(node, alpha, beta, chance)
+        elif self._depth == SOLVE and beta - alpha > 1:
+            yield from self._probes(node, alpha, beta, chance)
+        else:
+            yield from self._moves(node, alpha, beta, chance, cutoff)
+
+    def _textbook(self, node: Node, alpha: int, beta: int, chance: float) -> Ranked:
+        """A tree that is to be looked at gets the alpha-beta that people learn: move by move."""
+        for child in node.children.values():
+            if not child.settles(-beta, -alpha):
+                yield from self.visit(child, -beta, -alpha, chance, EVEN)
+                return
+
+    def _probes(self, node: Node, lower: int, upper: int, chance: float) -> Ranked:
+        """The solver's next null window, then those that would follow on either answer."""
+        ply = len(node.path)
+        position = position_after(self._tree.request, node.path)
+        ranges = [(lower, upper, chance)]
+        for low, high, odds in ranges:
+            probe = self._tree.scorer.probe(position, nearer(low, ply), nearer(high, ply))
+            if probe is None and odds < chance:
+                continue
+            target = high if probe is None else farther(probe, ply)
+            yield from self._moves(node, target - 1, target, odds, EVEN)
+            if odds * EVEN >= FAINT:
+                halves = ((low, target - 1), (target, high))
+                ranges += [(start, end, odds * EVEN) for start, end in halves if start < end]
+
+    def _moves(self, node: Node, alpha: int, beta: int, chance: float, cutoff: float) -> Ranked:
+        """The eldest child gets the window. The others need only be shown no better."""
+        children = list(node.children.values())
+        if node.line and node.lower >= alpha and node.line[0] in node.children:
+            children.sort(key=lambda child: child.path[-1] != node.line[0])
+        for index, child in enumerate(children):
+            ceiling = alpha + 1 if index else beta
+            if not child.settles(-ceiling, -alpha):
+                yield from self.visit(child, -ceiling, -alpha, chance, _after(cutoff, index))
+                if ceiling - alpha > 1 and alpha < -HEURISTIC_LIMIT:
+                    return  # the others have no score to be compared with yet
+                chance *= 1 - cutoff
+            cutoff = UNLIKELY
+
+
+def _after(cutoff: float, index: int) -> float:
+    """A move that does not cut off is one that the reply refutes."""
+    return LIKELY if index else min(LIKELY, max(UNLIKELY, 1 - cutoff))

@@ -1,0 +1,43 @@
+-- What every step shares. The script is this file, frontier.lua and requests.lua, in that order.
+
+local call = redis.call
+local steps = {}
+local step, format, keep_seconds, arguments = unpack(cmsgpack.unpack(ARGV[1]))
+
+-- Every key expires. Live ones are renewed long before that, by their request's reviews.
+local live_seconds = keep_seconds + 3600
+local touched = {}
+local wake = false  -- whether FrontierSpout has something new to look at
+
+local function touch(first, second)
+  touched[first] = true
+  if second then touched[second] = true end
+end
+
+local function record_key(key, name) return 'plystorm:{' .. key .. '}:' .. name end
+
+local DUE = 'plystorm:due'  -- unfinished requests, by the time of their next review
+
+local function set_due(key, due, now)
+  call('ZADD', DUE, due, key)
+  touch(DUE)
+  if due < now + 1 then wake = true end
+end
+
+-- Tells an open request's master something: its cached tree is out of date, and it is due.
+local function flag(key, name, now)
+  local request = record_key(key, 'request')
+  local asked, reply = unpack(call('HMGET', request, 'question', 'reply'))
+  if asked and not reply and call('HSET', request, name, '1') == 1 then
+    call('HINCRBY', request, 'version', 1)
+    set_due(key, now, now)
+  end
+  return asked
+end
+
+local function run()
+  local result = steps[step](unpack(arguments))
+  for key in pairs(touched) do call('EXPIRE', key, live_seconds) end
+  if wake then call('PUBLISH', 'plystorm:wake', '') end
+  return result
+end

@@ -1,0 +1,166 @@
+"""The store in Redis. Each step is one call of one script, whatever the size of its batch."""
+
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from itertools import chain
+from typing import Any
+
+import msgpack
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from plystorm.settings import Settings
+from plystorm.tree.messages import FORMAT, check_format
+from plystorm.tree.records import redis_key
+from plystorm.tree.store import (
+    LEASE_SECONDS,
+    REVIEW_SECONDS,
+    ROOT,
+    Admission,
+    Backlog,
+    Entry,
+    Lease,
+    Record,
+    Standing,
+    Stored,
+    Update,
+    job_id,
+)
+
+WAKE_CHANNEL = "plystorm:wake"
+REVIEWS_PER_POLL = 500
+# Above the first share of `maxmemory` finished requests are deleted, and above the second no
+# request is admitted.
+EVICT_ABOVE, FULL_ABOVE = 0.7, 0.85
+EVICTIONS_PER_STEP = 500
+
+_SCRIPT = "\n".join(
+    (files("plystorm.tree") / name).read_text()
+    for name in ("prelude.lua", "frontier.lua", "requests.lua")
+)
+
+
+class RedisStore:
+    """Its steps raise redis.RedisError when Redis is away or full. All are safe to repeat."""
+
+    def __init__(self, settings: Settings) -> None:
+        options = {"socket_timeout": 3.0, "socket_connect_timeout": 3.0, **settings.redis_options}
+        # One retry, because a connection that died with an earlier Redis fails only when used.
+        self.redis: Any = redis.Redis.from_url(
+            settings.redis, retry=Retry(NoBackoff(), 1), **options
+        )
+        self._script = self.redis.register_script(_SCRIPT)
+        self._keep_seconds = settings.keep_seconds
+
+    def admit(self, admissions: Sequence[Admission], now: float) -> list[tuple[Standing, str]]:
+        packed = [
+            (*each[:5], _flat(each.root), _jobs(each.key, each.jobs), each.due)
+            for each in admissions
+        ]
+        standings = self._step("admit", packed, now, now + REVIEW_SECONDS)
+        return [(Standing(standing), reply.decode()) for standing, reply in standings]
+
+    def cancel(self, key: str, now: float) -> None:
+        self._step("cancel", key, now)
+
+    def load(self, key: str) -> Stored | None:
+        fields = {
+            name.decode(): value
+            for name, value in self.redis.hgetall(redis_key(key, "request")).items()
+        }
+        if not fields:
+            return None
+        check_format(int(fields["format"]))
+        return Stored(
+            fields["question"].decode(),
+            fields["timing"].decode(),
+            int(fields["version"]),
+            fields.get("state", b"").decode(),
+            "cancelled" in fields,
+            "lost" in fields,
+            fields.get("reply", b"").decode(),
+            [
+                (name[3:], address)
+                for name, address in fields.items()
+                if name[:3] == "to:" and address
+            ],
+        )
+
+    def records(self, key: str, names: Sequence[str] | None = None) -> dict[str, dict[str, str]]:
+        if names is None:
+            names = [
+                ROOT,
+                *(name.decode() for name in self.redis.smembers(redis_key(key, "records"))),
+            ]
+        pipeline = self.redis.pipeline(transaction=False)
+        for name in names:
+            pipeline.hgetall(redis_key(key, name))
+        return {
+            name: {part.decode(): value.decode() for part, value in record.items()}
+            for name, record in zip(names, pipeline.execute(), strict=True)
+            if record
+        }
+
+    def commit(self, updates: Sequence[Update], now: float) -> list[list[tuple[str, bytes]] | None]:
+        packed = [
+            (
+                *each[:4],
+                {name: _flat(record) for name, record in each.records.items()},
+                _jobs(each.key, each.jobs),
+                *each[6:],
+            )
+            for each in updates
+        ]
+        return [
+            [(name.decode(), address) for name, address in outcome]
+            if isinstance(outcome, list)
+            else None
+            for outcome in self._step("commit", packed, now)
+        ]
+
+    def mark_published(self, deliveries: Sequence[tuple[str, str]], now: float) -> None:
+        self._step("mark_published", deliveries, now)
+
+    def standings(self, deliveries: Sequence[tuple[str, str]]) -> list[Standing]:
+        return [Standing(each) for each in self._step("standings", deliveries)]
+
+    def lease(
+        self, slot: int, lanes: Sequence[int], holding: str, done: bool, now: float
+    ) -> Lease | None:
+        found = self._step("lease", slot, lanes, holding, done, now, now + LEASE_SECONDS)
+        return Lease(found[0].decode(), *found[1:]) if found else None
+
+    def poll(self, now: float, expansions: int) -> Backlog:
+        reviews, batches, waiting, next_due = self._step(
+            "poll", now, now + REVIEW_SECONDS, REVIEWS_PER_POLL, expansions
+        )
+        return Backlog([key.decode() for key in reviews], batches, waiting, float(next_due))
+
+    def make_room(self, now: float) -> bool:
+        """Deletes the oldest finished requests if memory is short. False if it stays so."""
+        self._step("evict", now, 0)
+        while (used := self._memory_used()) > EVICT_ABOVE:
+            if not self._step("evict", now, EVICTIONS_PER_STEP):
+                break
+        return used <= FULL_ABOVE
+
+    def close(self) -> None:
+        self.redis.close()
+
+    def _memory_used(self) -> float:
+        memory = self.redis.info("memory")
+        return float(memory["used_memory"] / memory["maxmemory"]) if memory["maxmemory"] else 0.0
+
+    def _step(self, step: str, *arguments: object) -> Any:
+        # Redis's msgpack reader predates the binary type.
+        packed = msgpack.packb((step, FORMAT, self._keep_seconds, arguments), use_bin_type=False)
+        return self._script(args=[packed])
+
+
+def _flat(record: Record) -> list[str | int]:
+    return list(chain.from_iterable(record.items()))
+
+
+def _jobs(key: str, jobs: Mapping[str, Entry | None]) -> dict[str, Entry | bool]:
+    return {job_id(key, name): entry or False for name, entry in jobs.items()}

@@ -1,0 +1,136 @@
+"""Everything known about one request: a shallow tree for each depth that is being searched."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from plystorm.games.grid import Position
+from plystorm.protocol.request import Request
+from plystorm.scoring.catalog import scorer_for
+from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE
+from plystorm.tree.node import UNKNOWN, Finding, Node, Path
+from plystorm.tree.opening import book_findings
+
+
+def position_after(request: Request, path: Iterable[str]) -> Position:
+    position = request.position
+    for move in path:
+        position = request.game.play(position, move)
+    return position
+
+
+def legal_moves(request: Request) -> Sequence[str]:
+    over = request.game.result(request.position) is not None
+    return () if over else request.game.moves(request.position)
+
+
+def final_depth(request: Request) -> int:
+    """The depth of the last pass. One that reaches the end of the game is a solve."""
+    depth = request.depth
+    return SOLVE if depth is None or depth >= request.game.empty_cells(request.position) else depth
+
+
+class SearchTree:
+    """A pass is the search to one depth. Passes share nothing, since their values differ."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.scorer = scorer_for(request.game)
+        self.moves = legal_moves(request)
+        self.all_scores = request.all_scores or request.full_tree
+        self.final_depth = final_depth(request)
+        self.passes: dict[int, Node] = {}
+        self.deepest = 0
+        """The deepest finished pass, short of a solve. Shallower ones are dropped."""
+        self.size = 0
+        """The nodes that have been listed, in all passes."""
+        self.changed: set[tuple[int, Path]] = set()
+        """The nodes whose bounds, or whose children's, have changed since this was cleared."""
+        if self.moves and request.keep_plies == 1 and not request.full_tree:
+            self.merge(book_findings(request))
+
+    def root(self, depth: int) -> Node:
+        """The root of a pass, which begins here if it is new."""
+        root = self.passes.get(depth)
+        if root is None:
+            root = self.passes[depth] = Node(())
+            for move in self._moves_to_list(depth):
+                root.child(move)
+        return root
+
+    def is_finished(self, depth: int) -> bool:
+        root = self.passes.get(depth)
+        if root is None:
+            return False
+        if self.all_scores:
+            return all(child.lower == child.upper for child in root.children.values())
+        return root.exact
+
+    def expand(self, depth: int, node: Node) -> None:
+        """Lists a node's children, if the game and the pass go on below it."""
+        position = position_after(self.request, node.path)
+        if len(node.path) < depth and self.request.game.result(position) is None:
+            children = [(move, UNKNOWN) for move in self.request.game.moves(position)]
+            self.merge([(depth, node.path, UNKNOWN, children)])
+
+    def merge(self, findings: Iterable[Finding]) -> None:
+        """Records findings, parents before children, and folds them up to the root."""
+        for depth, path, bounds, children in findings:
+            lineage = self._lineage(depth, path) if depth >= self.deepest else None
+            if lineage is None:
+                continue
+            node = lineage.pop()
+            changed = node.tighten(*bounds)
+            if children:
+                listed = len(node.children)
+                for move, child_bounds in children:
+                    changed |= node.child(move).tighten(*child_bounds)
+                changed |= node.fold() or len(node.children) > listed
+                self.size += len(node.children) - listed
+            if changed and node.children:
+                self.changed.add((depth, node.path))
+            while changed and lineage:
+                node = lineage.pop()
+                self.changed.add((depth, node.path))
+                changed = node.fold()
+            if self.deepest < depth < SOLVE and self.is_finished(depth):
+                self._drop_passes_before(depth)
+
+    def find(self, depth: int, path: Path) -> Node | None:
+        lineage = self._lineage(depth, path) if depth in self.passes else None
+        return lineage[-1] if lineage else None
+
+    def inner_nodes(self) -> Iterator[tuple[int, Node]]:
+        """Each root and each node with children, with its pass's depth, parents first."""
+        for depth, root in self.passes.items():
+            waiting = [root]
+            while waiting:
+                node = waiting.pop()
+                yield depth, node
+                waiting += [child for child in node.children.values() if child.children]
+
+    def findings(self) -> list[Finding]:
+        return [node.finding(depth) for depth, node in self.inner_nodes()]
+
+    def _lineage(self, depth: int, path: Path) -> list[Node] | None:
+        """The nodes from the root down a path. None if the tree does not reach that far."""
+        lineage = [self.root(depth)]
+        for move in path:
+            child = lineage[-1].children.get(move)
+            if child is None:
+                return None
+            lineage.append(child)
+        return lineage
+
+    def _moves_to_list(self, depth: int) -> Sequence[str]:
+        """The root's children from the start. With none, one search takes the root whole."""
+        if self.all_scores:
+            return self.moves
+        solve = self.passes.get(SOLVE)
+        if solve is None or depth == SOLVE or self.request.depth is not None:
+            return ()
+        # Under a clock, deepen only the moves that the solver has not seen lose.
+        alive = [move for move, child in solve.children.items() if child.lower < HEURISTIC_LIMIT]
+        return alive if len(alive) < len(solve.children) else ()
+
+    def _drop_passes_before(self, depth: int) -> None:
+        self.deepest = depth
+        self.passes = {each: root for each, root in self.passes.items() if each >= depth}

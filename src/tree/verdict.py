@@ -1,0 +1,137 @@
+"""What the passes of a search, taken together, say about each move at the root."""
+
+from typing import NamedTuple
+
+from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN
+from plystorm.tree.node import Node
+from plystorm.tree.search_tree import SearchTree
+
+Range = tuple[int, int]
+"""A lower and an upper bound, seen by the side to move at the root."""
+
+
+class Shown(NamedTuple):
+    """The one number that stands for a range."""
+
+    score: int
+    bound: str
+
+
+class Verdict(NamedTuple):
+    move: str
+    line: list[str]
+    scores: dict[str, Shown]
+    """The moves that were searched."""
+    proved: dict[str, Range]
+    """Every move's true value lies in its range."""
+
+
+def is_solved(tree: SearchTree) -> bool:
+    """Whether the true value is known of the position, or with `all_scores` of every move."""
+    if not tree.moves or tree.is_finished(SOLVE):
+        return True
+    if not tree.deepest or abs(tree.passes[tree.deepest].lower) <= HEURISTIC_LIMIT:
+        return False
+    ranges = _proved(tree).values()
+    if tree.all_scores:
+        return all(lower == upper for lower, upper in ranges)
+    return max(lower for lower, _ in ranges) == max(upper for _, upper in ranges)
+
+
+def shown(lower: int, upper: int, ply: int, best: bool) -> Shown | None:
+    """A move is shown by why it was chosen, or by why it was not. None if nothing is known.
+
+    The bounds are seen by the side that moves, and `ply` counts the move itself.
+    """
+    if lower == upper:
+        return Shown(lower, "exact")
+    # Any move that does not end the game has these bounds before it is searched.
+    has_lower, has_upper = lower > ply + 1 - WIN, upper < WIN - ply - 2
+    if has_lower and (best or not has_upper):
+        return Shown(lower, "lower")
+    return Shown(upper, "upper") if has_upper else None
+
+
+def verdict(tree: SearchTree) -> Verdict:
+    """Needs a finished pass. Proofs from any pass overrule its estimates."""
+    solved = tree.is_finished(SOLVE)
+    root = tree.passes[SOLVE if solved else tree.deepest]
+    estimates = _ranges(tree, root)
+    if solved:
+        proved = estimates
+        listed = root.children.keys() | root.line[:1]
+    else:
+        proved = _proved(tree)
+        listed = {
+            move for each in _trusted(tree).values() for move in (*each.children, *each.line[:1])
+        }
+        estimates = {move: _within(estimates[move], proved[move]) for move in tree.moves}
+    # A search leaves out only moves that are no better than one that it lists.
+    candidates = [move for move in tree.moves if move in listed]
+    move = _best(candidates, estimates, proved)
+
+    scores = {}
+    for each in candidates:
+        if score := shown(*estimates[each], 1, each == move):
+            scores[each] = score
+    scores.setdefault(move, Shown(estimates[move][0], "lower"))
+    return Verdict(move, _line(root, move), scores, proved)
+
+
+def _best(moves: list[str], estimates: dict[str, Range], proved: dict[str, Range]) -> str:
+    """A secured win or draw, else the best estimate among the moves that are not seen to lose.
+
+    Ties go to the first move in the game's order.
+    """
+
+    def merit(move: str) -> tuple[int, bool, int, int]:
+        lower, upper = estimates[move]
+        return max(proved[move][0], -1), upper >= -HEURISTIC_LIMIT, lower, upper
+
+    return max(moves, key=merit)
+
+
+def _line(root: Node, move: str) -> list[str]:
+    child = root.children.get(move)
+    line = [move, *child.line] if child is not None and child.exact else [move]
+    return list(root.line) if len(root.line) > len(line) and root.line[0] == move else line
+
+
+def _trusted(tree: SearchTree) -> dict[int, Node]:
+    """With `depth`, the score is one pass's alone. Otherwise every proof counts."""
+    if tree.request.depth is not None:
+        return {tree.deepest: tree.passes[tree.deepest]}
+    return tree.passes
+
+
+def _proved(tree: SearchTree) -> dict[str, Range]:
+    proved = dict.fromkeys(tree.moves, (-WIN, WIN))
+    # The solve goes first: a later pass leaves out the moves that it saw lose.
+    for depth, root in sorted(_trusted(tree).items(), reverse=True):
+        for move, (lower, upper) in _ranges(tree, root).items():
+            known_lower, known_upper = proved[move]
+            if depth != SOLVE:
+                if move not in root.children and known_upper < -HEURISTIC_LIMIT:
+                    continue
+                # A heuristic score proves only that nothing is decided within the horizon.
+                horizon = WIN - depth - 1
+                lower = lower if lower > HEURISTIC_LIMIT else min(lower, -horizon)
+                upper = upper if upper < -HEURISTIC_LIMIT else max(upper, horizon)
+            proved[move] = max(lower, known_lower), min(upper, known_upper)
+    return proved
+
+
+def _ranges(tree: SearchTree, root: Node) -> dict[str, Range]:
+    ranges = dict.fromkeys(tree.moves, (-WIN, root.upper))
+    for move, child in root.children.items():
+        ranges[move] = -child.upper, min(-child.lower, root.upper)
+    if root.line:
+        ranges[root.line[0]] = root.lower, ranges[root.line[0]][1]
+    return ranges
+
+
+def _within(estimate: Range, proved: Range) -> Range:
+    lower, upper = proved
+    if upper < -HEURISTIC_LIMIT or lower > HEURISTIC_LIMIT:
+        return proved
+    return max(lower, min(upper, estimate[0])), max(lower, min(upper, estimate[1]))
