@@ -40,6 +40,7 @@ def table_path(deployment: str) -> Path:
 
 class ScoreBolt(BatchBolt):
     outputs = streams("reports")
+    _slot: Slot | None = None
 
     def process_batch(self, batches: Mapping[str, Sequence[Any]], tuples: list[Tuple]) -> None:
         reports = [
@@ -51,29 +52,20 @@ class ScoreBolt(BatchBolt):
             for order, expansions in batches.get("positions", ())
         ]
         self.send_by_key("reports", [(each.order.key, each.to_wire()) for each in reports])
-        for lease in batches.get("jobs", ()):
-            self._work_a_shift(Lease(*lease))
+        for number, lease in batches.get("jobs", ()):
+            self._work_a_shift(self._slot_numbered(number), Lease(*lease))
 
-    def _work_a_shift(self, lease: Lease) -> None:
-        slot = self._slot
+    def _work_a_shift(self, slot: Slot, lease: Lease) -> None:
         slot.take(lease)
         ends = time.monotonic() + SHIFT_SECONDS
         try:
             while True:
                 slot.work()
-                if time.monotonic() >= ends or not self._find_work():
+                if time.monotonic() >= ends or not _find_work(slot):
                     break
             slot.check_out()
         finally:
             slot.take(None)
-
-    def _find_work(self) -> bool:
-        gives_up = time.monotonic() + LINGER_SECONDS
-        while not self._slot.check_in():
-            if time.monotonic() >= gives_up:
-                return False
-            time.sleep(LINGER_POLL_SECONDS)
-        return True
 
     def _report(self, report: Report) -> None:
         # Unanchored: a report that is lost is made good by the request's review.
@@ -83,8 +75,19 @@ class ScoreBolt(BatchBolt):
     def _searches(self) -> Searches:
         return Searches(Table(SMALL_TABLE_MB))
 
-    @cached_property
-    def _slot(self) -> Slot:
-        os.nice(NICENESS)
-        table = Table(self.settings.table_mb, table_path(self.deployment))
-        return Slot(self.index, self.siblings, self.store, Searches(table), self._report)
+    def _slot_numbered(self, number: int) -> Slot:
+        """Storm sends each number to one task, but not to the task of that index."""
+        if self._slot is None:
+            os.nice(NICENESS)
+            searches = Searches(Table(self.settings.table_mb, table_path(self.deployment)))
+            self._slot = Slot(number, self.siblings, self.store, searches, self._report)
+        return self._slot
+
+
+def _find_work(slot: Slot) -> bool:
+    gives_up = time.monotonic() + LINGER_SECONDS
+    while not slot.check_in():
+        if time.monotonic() >= gives_up:
+            return False
+        time.sleep(LINGER_POLL_SECONDS)
+    return True

@@ -76,6 +76,6 @@ class FrontierSpout(Component, Spout):  # type: ignore[misc]
                 tup_id = str(next(self._tuple_ids))
                 self._busy[tup_id] = slot
                 self._free.remove(slot)
-                self.send("jobs", [lease], slot, tup_id=tup_id)
+                self.send("jobs", [(slot, lease)], slot, tup_id=tup_id)
         pause = 0.0 if batches else BUSY_SECONDS if self._busy else IDLE_SECONDS
         self._wait_until = min(now + pause, next_due)

@@ -53,7 +53,7 @@ def node_record(key: str, request: Request, depth: int, node: Node) -> dict[str,
     }
     for move in request.game.moves(position):
         child = node.children.get(move)
-        value = child and shown(-child.upper, -child.lower, ply + 1, move == best)
+        value = shown(-child.upper, -child.lower, ply + 1, move == best) if child else None
         if move == best and node.exact:
             value = shown(node.lower, node.upper, ply + 1, True)
         _set_child(record, move, *_for_root(ply, value))
