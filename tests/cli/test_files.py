@@ -129,6 +129,10 @@ def test_a_bad_request_spoils_no_other(read, text):
     assert read(text)[1] == [BOARDS[0], "error", BOARDS[1]]
 
 
+def test_a_bad_first_row_is_not_taken_for_a_title(read):
+    assert read("id,board\n1,XX\nid,board\n2,XX.OO....\n")[1] == ["error", BOARDS[0]]
+
+
 def test_an_array_that_is_cut_short_says_so(read):
     entries, found = read('[{"board": "XX.OO...."},\n')
     assert found == [BOARDS[0], "error"]

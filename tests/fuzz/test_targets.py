@@ -1,4 +1,4 @@
-"""The fuzz targets, on seeded inputs and on everything that fuzzing has found."""
+"""The fuzz targets, on seeded inputs."""
 
 import json
 

@@ -14,6 +14,8 @@ from plystorm.protocol.reply import Reply
 
 _RESULTS = ("move", "score", "outcome", "plies", "exact", "stopped", "depth", "error")
 _IDENTITY = ("id", "game", "board", "to_move", "meta")
+# What a well-formed request can get. A cluster's limits may be tighter than those known here.
+_ENGINES_ERRORS = ("internal", "over_limit")
 
 
 class Layout(Protocol):
@@ -50,7 +52,7 @@ class JsonLines:
         except (ValueError, TypeError, RecursionError):
             return None
         if error:
-            same = request is None or reply.id == request.id
+            same = request is None or (error.code in _ENGINES_ERRORS and reply.id == request.id)
             return status_of(error.code) if same else None
         if request is None:
             return None
@@ -62,7 +64,7 @@ class Csv:
     """The input's columns, or else the position, with the results beside them."""
 
     def __init__(self, columns: Sequence[str], defaults: Defaults, *, on_terminal: bool) -> None:
-        self._has_columns = bool(columns)
+        self._width = len(columns)
         self._defaults = defaults
         self._on_terminal = on_terminal
         names = list(columns or _IDENTITY)
@@ -73,9 +75,11 @@ class Csv:
         self.header = self._row(names)
 
     def record(self, entry: Entry, reply: Reply) -> str:
-        given = self._given(entry) if self._has_columns else map(reply.get, _IDENTITY)
         error = reply.error
-        return self._row([*given, *map(reply.get, _RESULTS[:-1]), error and error.message])
+        results = [*map(reply.get, _RESULTS[:-1]), error and error.message]
+        if self._width:
+            return self._row([*self._cells(entry), *results])
+        return self._row([reply.id, *self._position(entry), reply.meta, *results])
 
     def is_whole(self, text: str) -> bool:
         return text.endswith("\n") and text.count('"') % 2 == 0
@@ -85,18 +89,22 @@ class Csv:
             cells = next(csv.reader([record]))
         except csv.Error:
             return None
-        if self._has_columns:
-            expected = list(self._given(entry))
-        elif request := self._defaults.request(entry):
-            expected = [str(request.id), request.game.name, request.game.format(request.position)]
+        if self._width:
+            same = cells[: self._width] == self._cells(entry)
         else:
-            expected = []
-        if not cells or cells[: len(expected)] != expected:
+            same = cells[1:4] == self._position(entry)
+        if not same:
             return None
         return BAD_INPUT if cells[-1] else 0
 
-    def _given(self, entry: Entry) -> Sequence[str]:
-        return entry.cells or [""] * (len(next(csv.reader([self.header]))) - len(_RESULTS))
+    def _cells(self, entry: Entry) -> list[str]:
+        return list(entry.cells) or [""] * self._width
+
+    def _position(self, entry: Entry) -> list[str]:
+        request = self._defaults.request(entry)
+        if request is None:
+            return ["", "", ""]
+        return [request.game.name, request.game.format(request.position), request.position.to_move]
 
     def _row(self, values: Iterable[object]) -> str:
         cells = [

@@ -61,7 +61,9 @@ class Source:
             held.append(line)
             if not line.whole or self._is_data(line, table):
                 break
-            if header := Table.under(line, self._picked, self._defaults):
+            header = Table.under(line, self._picked, self._defaults)
+            # A title that passed for a header gives way to a wider one.
+            if header and (table is None or len(header.columns) > len(table.columns)):
                 table, held = header, []
             elif len(held) >= _MOST_LINES_ABOVE_DATA:
                 break
