@@ -92,15 +92,10 @@ class Settings:
 
     def to_dict(self) -> dict[str, Any]:
         """What `from_dict` reads. Secrets from the environment are written as their names."""
-        return asdict(self.without_secrets())
-
-    def without_secrets(self) -> "Settings":
-        """For sending elsewhere, where `from_dict` looks the secrets up again."""
-        return replace(
-            self,
-            kafka_options=_without_secrets(self.kafka_options),
-            redis_options=_without_secrets(self.redis_options),
-        )
+        return asdict(self) | {
+            "kafka_options": _without_secrets(self.kafka_options),
+            "redis_options": _without_secrets(self.redis_options),
+        }
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """These settings with some replaced. A limit is named like "limits.depth"."""

@@ -13,6 +13,7 @@ from plystorm.cluster.stores import check_redis, create_topics
 from plystorm.cluster.tables import DEPLOYMENT, remove_table
 from plystorm.errors import SetupError
 from plystorm.settings import CLUSTER_FILE, Settings, home_folder, read_config
+from plystorm.topologies.search import build_topology
 
 
 def target(
@@ -53,15 +54,13 @@ def deploy(
 
     `options` are Storm's, and override the topology's own. Returns the deployment's id.
     """
-    from plystorm.topologies.search import build_topology
-
     # Whatever can fail comes before the running topology is ended.
     earlier = nimbus.topology_config().get(DEPLOYMENT)
     progress("Creating the topics")
     check_redis(settings)
     create_topics(settings)
     progress("Submitting the topology")
-    topology = build_topology(settings.without_secrets())
+    topology = build_topology(settings)
     jar = nimbus.upload_jar()
     nimbus.kill()
     nimbus.submit(topology, jar, {**topology.config, **(options or {})})

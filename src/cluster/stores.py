@@ -18,7 +18,7 @@ CONNECT_SECONDS = 15
 
 
 class _FirstComplaint(logging.Handler):
-    """kafka-python logs why it cannot connect, a wrong password say, but raises only a timeout."""
+    """kafka-python logs why it cannot connect, but raises only a timeout."""
 
     message = ""
 
@@ -43,8 +43,10 @@ def create_topics(settings: Settings) -> None:
     except (KafkaConfigurationError, ValueError, OSError) as error:
         raise SetupError(f"kafka_options cannot be used: {error}") from None
     except KafkaError as error:
-        message = f"Cannot create the topics on {settings.kafka}: {error}\n{complaint.message}"
-        raise Unavailable(message.strip()) from None
+        lines = [f"Cannot create the topics on {settings.kafka}: {error}", complaint.message]
+        if settings.kafka_options:
+            lines.append("A wrong password or certificate in kafka_options can look like this.")
+        raise Unavailable("\n".join(filter(None, lines))) from None
     finally:
         logging.getLogger("kafka").removeHandler(complaint)
 

@@ -150,7 +150,7 @@ def test_wrong_passwords_are_reported(settings):
     )
     with pytest.raises(Unavailable, match="password"):
         check_redis(wrong)
-    with pytest.raises(Unavailable, match="(?s)Cannot create the topics.*password"):
+    with pytest.raises(Unavailable, match=r"(?s)Cannot create the topics.*password"):
         create_topics(wrong)
 
 

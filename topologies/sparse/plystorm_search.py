@@ -3,4 +3,4 @@
 from plystorm.settings import Settings
 from plystorm.topologies.search import build_topology
 
-SearchTopology = build_topology(Settings.for_client().without_secrets())
+SearchTopology = build_topology(Settings.for_client())
