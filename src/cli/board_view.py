@@ -1,6 +1,7 @@
 """Draws a reply: the board with each move's value, and the result in words."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from plystorm.games.catalog import game_named
 from plystorm.games.connect4 import ConnectFour
 from plystorm.protocol.reply import Reply
 
+_NARROWEST = 3
 _MARK_COLOURS = {"X": "bright_cyan", "O": "bright_yellow"}
 _OUTCOME_COLOURS = {"win": "green", "loss": "red"}
 
@@ -38,13 +40,19 @@ def draw_board(reply: Reply) -> str:
     values = _values(reply)
     rows = [[_mark(mark) for mark in row] for row in reply.board.split("/")]
     if isinstance(game, ConnectFour):
-        footer = [[values.get(move, _Cell("")) for move in game.move_names]] if values else []
-        return _table([[_Cell(move, dim=True) for move in game.move_names], *rows, *footer])
+        # Values under the columns would spread them too far apart to see a diagonal.
+        board = _table([[_Cell(move, dim=True) for move in game.move_names], *rows])
+        listed = [f"  {move}: {_styled(values[move])}" for move in sorted(values)]
+        pairs = zip_longest(board, listed, fillvalue=" " * _NARROWEST * game.width)
+        return "\n".join((row + value).rstrip() for row, value in pairs)
     for index, move in enumerate(game.move_names):
         if move in values:
             rows[index // game.width][index % game.width] = values[move]
     letters = [_Cell(letter, dim=True) for letter in ascii_lowercase[: game.width]]
-    return _table([letters, *rows], ["", *map(str, range(1, game.height + 1))])
+    return "\n".join(
+        (typer.style(f"{number or '':>2} ", dim=True) + row).rstrip()
+        for number, row in enumerate(_table([letters, *rows]))
+    )
 
 
 def _mark(mark: str) -> _Cell:
@@ -65,17 +73,16 @@ def _values(reply: Reply) -> dict[str, _Cell]:
     return cells
 
 
-def _table(rows: Sequence[Sequence[_Cell]], margins: Sequence[str] = ()) -> str:
+def _table(rows: Sequence[Sequence[_Cell]]) -> list[str]:
     # An odd width puts the marks in the very middle.
     width = (max(len(cell.text) for row in rows for cell in row) + 1) | 1
-    lines = []
-    for index, row in enumerate(rows):
-        margin = typer.style(f"{margins[index]:>2} ", dim=True) if margins else ""
-        lines.append((margin + "".join(_centred(cell, width) for cell in row)).rstrip())
-    return "\n".join(lines)
+    return ["".join(_centred(cell, width) for cell in row) for row in rows]
 
 
 def _centred(cell: _Cell, width: int) -> str:
     left, extra = divmod(width - len(cell.text), 2)
-    styled = typer.style(cell.text, cell.colour, bold=cell.bold or None, dim=cell.dim or None)
-    return " " * left + (styled if cell.text else "") + " " * (left + extra)
+    return " " * left + _styled(cell) + " " * (left + extra)
+
+
+def _styled(cell: _Cell) -> str:
+    return typer.style(cell.text, cell.colour, bold=cell.bold or None, dim=cell.dim or None)

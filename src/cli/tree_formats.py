@@ -31,7 +31,7 @@ def as_text(root: TreeNode) -> str:
         )
         for branch, node in rows
     ]
-    return "\n".join([*lines, "", typer.style(f"* is the best line. {LEGEND}", dim=True)])
+    return "\n".join([*lines, "", typer.style(f"* marks the best line.\n{LEGEND}", dim=True)])
 
 
 def as_json(root: TreeNode) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from operator import itemgetter
 
 from plystorm.cli.terminal import printable
 from plystorm.cli.tree_formats import LEGEND, value_of
@@ -47,7 +48,8 @@ def as_svg(root: TreeNode) -> str:
             '<rect width="100%" height="100%" fill="#fff"/>',
             f'<text class="note" x="{_MARGIN}" y="22">{LEGEND}</text>',
             f'<text class="note" x="{_MARGIN}" y="38">{key}</text>',
-            *picture.parts,
+            # Siblings' edges overlap, so the best line goes on top.
+            *(part for _, part in sorted(picture.parts, key=itemgetter(0))),
             "</svg>",
         ]
     )
@@ -61,7 +63,7 @@ class _Picture:
         self._board_width = len(rows[0]) * _CELL if rows else len(root.board) * _LETTER_WIDTH
         self._card_width = self._board_width + _LABEL_WIDTH + 2 * _PADDING
         self._card_height = max(len(rows), 3) * _CELL + 2 * _PADDING
-        self.parts: list[str] = []
+        self.parts: list[tuple[bool, str]] = []
         self.right = 0
         self.bottom = _HEADING
         self._place(root, _MARGIN, None)
@@ -78,7 +80,7 @@ class _Picture:
             f'<g class="{_text(" ".join(kinds))}" transform="translate({x} {y})">'
             f"{'' if parent_y is None else self._edge(parent_y - y)}{self._card(node)}</g>"
         )
-        self.parts.append(group)
+        self.parts.append((node.best, group))
 
     def _edge(self, rise: int) -> str:
         middle = self._card_height // 2

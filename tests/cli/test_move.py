@@ -25,11 +25,11 @@ def test_the_board_shows_each_moves_value(plystorm):
     ]
 
 
-def test_connect_four_has_its_values_under_the_columns(plystorm):
+def test_connect_four_has_its_values_beside_the_board(plystorm):
     out = plystorm("move", "--game", "connect4", "445", "--depth", "4", "--all-scores").out
     rows = out.splitlines()
-    assert rows[6].split() == [".", ".", ".", "X", "X", ".", "."]
-    assert rows[7].count("loss 4") == 5
+    assert rows[6] == " .  .  .  X  X  .  .   7: loss 4"
+    assert [row[23] for row in rows[:7] if row.endswith("loss 4")] == list("12457")
 
 
 @pytest.mark.parametrize(
