@@ -159,7 +159,11 @@ def test_sparse_submits_and_lists_from_the_checkout(launcher, storm, settings):
     checkout = {"cwd": CHECKOUT, "env": {**storm.env, "LEIN_ROOT": "yes"}}
     run("sparse", "submit", "--force", "--wait", "0", **checkout)
     assert storm.nimbus.topology().id != before
-    assert run("sparse", "list", **checkout).stdout.count("ACTIVE") == 1
+    # Its table wraps each word over several lines.
+    lines = run("sparse", "list", **checkout).stdout.splitlines()
+    rows = [line.split("|") for line in lines if line.startswith("|")]
+    columns = {"".join(cell.strip() for cell in column) for column in zip(*rows, strict=True)}
+    assert {f"name{TOPOLOGY_NAME}", "statusACTIVE"} <= columns
     assert_answers(settings)
 
 
