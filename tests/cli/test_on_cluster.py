@@ -1,0 +1,59 @@
+"""The commands with --cluster, on real Storm, Kafka and Redis."""
+
+import json
+import signal
+import time
+from contextlib import closing
+
+import pytest
+
+from plystorm.protocol.kafka import open_producer
+from plystorm.settings import REQUESTS_TOPIC
+
+
+@pytest.fixture(autouse=True)
+def _local_cluster(cluster, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PLYSTORM_HOME", str(cluster.home))
+    for name in ("PLYSTORM_KAFKA", "PLYSTORM_REDIS"):
+        monkeypatch.delenv(name, raising=False)
+
+
+def test_move(plystorm):
+    reply = json.loads(plystorm("move", "XX.OO....", "--cluster", "--json").out)
+    assert (reply["move"], reply["redis_key"][:10]) == ("c1", "plystorm:{")
+
+
+def test_ctrl_c_gives_the_best_so_far(spawn):
+    process = spawn("move", "--game=connect4:8x7", "--solve", "--cluster", "--json", "--progress")
+    while "best" not in (line := process.stderr.readline()):
+        assert line
+    process.send_signal(signal.SIGINT)
+    reply = json.loads(process.communicate(timeout=30)[0])
+    assert (process.returncode, reply["stopped"]) == (0, "cancelled")
+
+
+def test_analyze_writes_what_the_embedded_engine_does(plystorm, tmp_path):
+    (tmp_path / "boards").write_text("XX.OO....\nXX\nb2 b1\n" * 20)
+    arguments = ("analyze", "boards", "--format=csv", "--solve")
+    assert plystorm(*arguments, "--cluster") == plystorm(*arguments)
+
+
+def test_tree_shows_what_the_embedded_engine_does(plystorm):
+    arguments = ("tree", "XXOOX.O..", "--full-tree", "--levels=3")
+    outcome = plystorm(*arguments, "--cluster")
+    assert (outcome, outcome.status) == (plystorm(*arguments), 0)
+
+
+def test_tree_by_id(plystorm, cluster):
+    request_id = "<b>}\x1b[2J tree"
+    status, _, err = plystorm("tree", "--id", request_id)
+    assert (status, err.rstrip().isprintable()) == (2, True)
+
+    request = {"id": request_id, "board": "XX.OO...."}
+    with closing(open_producer(cluster.settings, 10)) as producer:
+        producer.send(REQUESTS_TOPIC, json.dumps(request).encode()).get(10)
+    deadline = time.monotonic() + 20
+    while "|- c1 * min  win 1" not in plystorm("tree", "--id", request_id).out:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
