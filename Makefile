@@ -11,7 +11,7 @@ BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH):$(abspath build/tools/bin)
 
 COMPILED := setup.py $(shell grep -rlE --include='*.py' '^(import|from) cython' src) \
-	$(shell find src -name '*.pxd')
+	$(shell find src -name '*.pxd' -o -name '*.h')
 
 ifneq ($(shell command -v uv),)
 CREATE_VENV := uv venv --quiet --python $(PYTHON) $(VENV)

@@ -13,8 +13,9 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 KERNEL = Path("src/scoring/kernel")
 LINKED = Path("build/linked")
 
-SEARCH = ["grades", "tactics", "entries", "alphabeta", "root", "search"]
+SEARCH = ["grades", "tactics", "entries", "moves", "alphabeta", "root", "search"]
 CONNECT4 = ["connect4", "connect4_parity", "connect4_judgement"]
+STANDARD = ["-DMAX_MOVES=8", "-DSTANDARD_BOARD"]
 
 NATIVE_FUNCTION = re.compile(r"^@native\n(def [^>]*)-> (.*):$", re.M)
 KERNEL_IMPORT = re.compile(r"^from plystorm\.scoring\.kernel\.\w+ import (\([^)]*\)|.*)$", re.M)
@@ -28,19 +29,25 @@ DIRECTIVES = {
     "initializedcheck": False,
     "auto_pickle": False,
 }
-FLAGS = ["-O3", "-g0", *(["-mpopcnt"] if platform.machine() == "x86_64" else [])]
+X86 = platform.machine() == "x86_64"
+FLAGS = ["-O3", "-g0", *(["-mpopcnt"] if X86 else [])]
+
+# A kernel with these is loaded only on a processor that has them: see `widest_lanes`.
+AVX2 = ["-DLANES=4", "-mavx2", "-mbmi", "-mbmi2"]
+AVX512 = ["-DLANES=8", *AVX2[1:], "-mavx512dq", "-mavx512vl", "-mavx512vpopcntdq"]
 
 
-def module(name: str, source: Path, *macros: str) -> Extension:
+def module(name: str, source: Path, *flags: str) -> Extension:
     return Extension(
         f"plystorm.scoring.{name}",
         [str(source)],
-        define_macros=[(macro, "1") for macro in macros],
-        extra_compile_args=FLAGS,
+        include_dirs=[str(KERNEL)],
+        depends=[str(header) for header in KERNEL.glob("*.h")],
+        extra_compile_args=[*FLAGS, *flags],
     )
 
 
-def kernel(name: str, rules: list[str], *macros: str) -> Extension:
+def kernel(name: str, rules: list[str], *flags: str) -> Extension:
     """The search and one game's rules as one module, since Cython cannot inline across modules."""
     text = "\n".join((KERNEL / f"{part}.py").read_text("utf-8") for part in [*rules, *SEARCH])
     text = NATIVE_FUNCTION.sub(as_c_function, KERNEL_IMPORT.sub("", text))
@@ -48,7 +55,7 @@ def kernel(name: str, rules: list[str], *macros: str) -> Extension:
     if not source.exists() or source.read_text("utf-8") != text:
         LINKED.mkdir(parents=True, exist_ok=True)
         source.write_text(text, "utf-8")
-    return module(name, source, *macros)
+    return module(name, source, *flags)
 
 
 def as_c_function(match: re.Match[str]) -> str:
@@ -70,11 +77,16 @@ class BuildSearches(build_ext):
 
 
 EXTENSIONS = [
-    kernel("_connect4_standard", CONNECT4, "STANDARD_BOARD"),
-    kernel("_connect4", CONNECT4),
-    kernel("_connect4_wide", CONNECT4, "WIDE_BOARD"),
-    kernel("_mnk", ["mnk"]),
+    kernel("_connect4_standard_1", CONNECT4, *STANDARD),
+    kernel("_connect4", CONNECT4, "-DMAX_MOVES=9"),
+    kernel("_connect4_wide", CONNECT4, "-DMAX_MOVES=9", "-DWIDE_BOARD"),
+    kernel("_mnk", ["mnk"], "-DMAX_MOVES=64"),
 ]
+if X86:
+    EXTENSIONS += [
+        kernel("_connect4_standard_4", CONNECT4, *STANDARD, *AVX2),
+        kernel("_connect4_standard_8", CONNECT4, *STANDARD, *AVX512),
+    ]
 
 setup(
     cmdclass={"build_ext": BuildSearches},

@@ -13,10 +13,11 @@ CHEAP_LEAVES = 5_000
 
 
 class GridScorer:
-    def __init__(self, game: GridGame) -> None:
+    def __init__(self, game: GridGame, lanes: int | None = None) -> None:
+        """`lanes` is how many moves the 7x6 kernel takes at a time: by default, all it can."""
         self._game = game
         self._gravity = isinstance(game, ConnectFour)
-        self._kernel = _load_kernel(_kernel_name(game))
+        self._kernel = _load_kernel(_kernel_name(game, lanes))
         self._rules = self._kernel.Rules(game, family=int(self._gravity))
 
     def new_search(self, table: Table) -> Search:
@@ -35,7 +36,13 @@ class GridScorer:
         return target
 
 
-def _kernel_name(game: GridGame) -> str:
+def supported_lanes() -> list[int]:
+    """The widths of the 7x6 kernels that this processor can run."""
+    widest = _load_kernel("_connect4_standard_1").lanes_supported()
+    return [lanes for lanes in (1, 4, 8) if lanes <= widest]
+
+
+def _kernel_name(game: GridGame, lanes: int | None) -> str:
     if not isinstance(game, ConnectFour):
         if max(game.width, game.height, game.run) > 8:
             raise ValueError(f"{game.name} is too large: m,n,k games go up to 8,8,8")
@@ -43,7 +50,7 @@ def _kernel_name(game: GridGame) -> str:
     if not (4 <= game.width <= 9 and 4 <= game.height <= 7):
         raise ValueError(f"{game.name} is not supported: Connect Four goes from 4x4 to 9x7")
     if (game.width, game.height) == (7, 6):
-        return "_connect4_standard"
+        return f"_connect4_standard_{lanes or supported_lanes()[-1]}"
     return "_connect4" if game.width * (game.height + 1) <= 64 else "_connect4_wide"
 
 

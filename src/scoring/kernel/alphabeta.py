@@ -5,13 +5,18 @@ can stop before any node at no cost, and what it has proved can be read off the 
 """
 
 import cython
-from cython.cimports.layout import Board, Bounds, Entry, Move, Node, State
-from cython.cimports.machine import Bits, lowest_index, prefetch
+from cython.cimports.layout import Entry, Moves, Node, State
 
-from plystorm.scoring.kernel.entries import bucket_of, recall, remember
+from plystorm.scoring.kernel.entries import recall, remember
+from plystorm.scoring.kernel.moves import (
+    choose_move,
+    key_after,
+    list_moves,
+    look_up_moves,
+    rank_moves,
+)
 from plystorm.scoring.kernel.native import native
-from plystorm.scoring.kernel.rules import position_key, promise, threats_after
-from plystorm.scoring.kernel.tactics import assess, board_after, candidate_cells
+from plystorm.scoring.kernel.tactics import board_after
 
 
 @native
@@ -25,24 +30,26 @@ def advance(state: cython.pointer[State], node_limit: cython.longlong) -> None:
                 state.top = node
                 return
             node += 1
-            visit(state, node)
-            continue
+            if enter(state, node):
+                expand(state, node)
+                continue
 
-        # 2. It is answered: keep the bounds.
-        if node.worth_storing:
+        # 2. Once it is answered, keep the bounds.
+        elif node.depth > 1:
             entry: Entry = Entry(node.lower, node.upper, node.depth, node.hint)
             nodes: cython.longlong = state.nodes - node.nodes_before
-            remember(cython.address(state.memory), node.key, entry, nodes)
+            remember(cython.address(state.memory), node.key, entry, nodes, node.nodes_before)
+
+        # 3. Go up. They are now the bounds of the parent's move.
         if node == state.root:
             state.top = cython.NULL
             return
-
-        # 3. Go up. They are now the bounds of the parent's move.
         child: cython.pointer[Node] = node
         node -= 1
-        node.current.lower = -child.upper
-        node.current.upper = -child.lower
-        credit(node, node.current)
+        node.moves.lower[node.current] = -child.upper
+        node.moves.upper[node.current] = -child.lower
+        node.lower = max(node.lower, -child.upper)
+        node.hint = node.current + 1 if node.lower >= node.target else node.hint
 
 
 @native
@@ -51,101 +58,40 @@ def is_open(node: cython.pointer[Node]) -> cython.bint:
 
 
 @native
-def credit(node: cython.pointer[Node], move: cython.pointer[Move]) -> None:
-    """A node is worth at least what any of its moves secures."""
-    node.lower = max(node.lower, move.lower)
-    if move.lower >= node.target:
-        node.hint = lowest_index(move.cell) + 1
-
-
-@native
-def choose_move(node: cython.pointer[Node]) -> cython.bint:
-    """Set the current move. If none can reach the target, lower the upper bound instead.
-
-    Most nodes need one move or all, so picking the best each time is cheaper than sorting.
-    """
-    best: cython.int = -1
-    upper: cython.int = node.lower
-    place: cython.int
-    for place in range(node.end - node.moves):
-        move: cython.pointer[Move] = node.moves + place
-        upper = max(upper, move.upper)
-        best = max(best, (move.rank << 6 | place) | -(move.upper < node.target))
-    if best < 0:
-        node.upper = upper
-        return False
-    node.current = node.moves + (best & 63)
-    return True
-
-
-@native
-def visit(state: cython.pointer[State], node: cython.pointer[Node]) -> None:
-    """Enter the position after the parent's current move, and try to answer without search."""
-    # 1. The parent's move reaches its target unless this node reaches the opposite one.
+def enter(state: cython.pointer[State], node: cython.pointer[Node]) -> cython.bint:
+    """Take up the position after the parent's current move. False if the table has the answer."""
     parent: cython.pointer[Node] = node - 1
-    move: cython.pointer[Move] = parent.current
-    node.board = board_after(cython.address(parent.board), move.cell, move.threats)
-    node.key = move.key
+    moves: cython.pointer[Moves] = parent.moves
+    place: cython.int = parent.current
+    node.board = board_after(parent.board, moves.cell[place], moves.threats[place])
+    node.key = key_after(moves, place)
     node.depth = parent.depth - 1
+    # The parent's move reaches its target unless this node reaches the opposite one.
     node.target = 1 - parent.target
-    node.lower = -move.upper
-    node.upper = -move.lower
-    node.moves = node.end = parent.end
-    node.nodes_before = state.nodes
+    node.lower = -moves.upper[place]
+    node.upper = -moves.lower[place]
     node.hint = 0
-    node.worth_storing = False
+    node.nodes_before = state.nodes
     state.nodes += 1
-
-    # 2. Ask the table.
     if node.depth > 1:
         entry: Entry = recall(cython.address(state.memory), node.key, node.depth)
         node.lower = max(node.lower, entry.lower)
         node.upper = min(node.upper, entry.upper)
         node.hint = entry.hint
-        if not is_open(node):
-            return
-        node.worth_storing = True
+    return is_open(node)
 
-    # 3. List the moves. One may reach the target on sight.
-    cells: Bits = candidate_cells(state.grid, cython.address(node.board), node.depth)
-    while cells:
-        move = add_move(state, node, cells & -cells)
-        if move.lower >= node.target:
-            credit(node, move)
-            return
-        cells &= cells - 1
 
-    # 4. One may be known to reach it. Their buckets are all on their way by now.
-    if node.depth > 12:
+@native
+def expand(state: cython.pointer[State], node: cython.pointer[Node]) -> None:
+    # 1. A move may reach the target on sight.
+    parent: cython.pointer[Node] = node - 1
+    list_moves(state, node, parent.moves.replies[parent.current])
+    if node.lower >= node.target:
+        return
+
+    # 2. Order the moves, while their buckets are on the way.
+    rank_moves(state, node)
+
+    # 3. The table may know one that reaches it. Near the leaves, asking costs more than it saves.
+    if node.depth > 2 and 3 * node.depth > 2 * state.memory.shallow:
         look_up_moves(state, node)
-
-
-@native
-def add_move(
-    state: cython.pointer[State], node: cython.pointer[Node], cell: Bits
-) -> cython.pointer[Move]:
-    move: cython.pointer[Move] = node.end
-    node.end += 1
-    move.cell = cell
-    move.threats = threats_after(state.grid, cython.address(node.board), cell)
-    after: Board = board_after(cython.address(node.board), cell, move.threats)
-    if node.depth > 2:
-        move.key = position_key(state.grid, cython.address(after))
-        prefetch(bucket_of(cython.address(state.memory), move.key))
-    bounds: Bounds = assess(state, cython.address(after), node.depth - 1)
-    move.lower = -bounds.upper
-    move.upper = -bounds.lower
-    move.rank = promise(state.grid, cython.address(after), cell) if node.depth > 1 else 0
-    move.rank |= (lowest_index(cell) + 1 == node.hint) << 21
-    return move
-
-
-@native
-def look_up_moves(state: cython.pointer[State], node: cython.pointer[Node]) -> None:
-    move: cython.pointer[Move] = node.moves
-    while move < node.end:
-        entry: Entry = recall(cython.address(state.memory), move.key, node.depth - 1)
-        move.lower = max(move.lower, -entry.upper)
-        move.upper = min(move.upper, -entry.lower)
-        credit(node, move)
-        move += 1

@@ -1,10 +1,12 @@
 """Connect Four's guesses: which move to try first, and who stands better."""
 
 import cython
-from cython.cimports.layout import Board, Grid
-from cython.cimports.machine import Bits, lowest_index, popcount
+from cython.cimports.lanes import Lanes, Numbers, count, spread, spread_number
+from cython.cimports.layout import Boards, Grid, OpenLines
+from cython.cimports.machine import Bits
 
 from plystorm.scoring.kernel.connect4 import above, playable, stride
+from plystorm.scoring.kernel.connect4_parity import line_starts
 from plystorm.scoring.kernel.native import native
 
 
@@ -15,48 +17,68 @@ def favoured_rows(grid: cython.pointer[Grid], empty: cython.int) -> Bits:
 
 
 @native
-def promise(grid: cython.pointer[Grid], after: cython.pointer[Board], cell: Bits) -> cython.int:
-    threats: Bits = after.their_threats
+def open_lines(grid: cython.pointer[Grid], stones: Lanes, others: Lanes) -> OpenLines:
+    lines = cython.declare(OpenLines)
+    lines.begun = spread_number(0)
+    lines.advanced = spread_number(0)
+    lines.cells = spread(0)
+    slope: cython.int
+    for slope in range(-1, 2):
+        step: cython.int = stride(grid) + slope
+        starts: Lanes = line_starts(grid.full & ~others, step)
+        either: Lanes = stones | stones >> step
+        both: Lanes = stones & stones >> step
+        advanced: Lanes = starts & (both | both >> 2 * step | (either & either >> 2 * step))
+        lines.begun += count(starts & (either | either >> 2 * step))
+        lines.advanced += count(advanced)
+        advanced |= advanced << step
+        lines.cells |= advanced | advanced << 2 * step
+    return lines
+
+
+@native
+def promise(grid: cython.pointer[Grid], after: Boards, cell: Lanes, replies: Lanes) -> Numbers:
+    """Favours the move with the smallest proof. The weights were tuned on counts of nodes."""
+    own: OpenLines = open_lines(grid, after.theirs, after.mine)
+    rival: OpenLines = open_lines(grid, after.mine, after.theirs)
+    next_cells: Lanes = playable(grid, after.mine | after.theirs)
+    threats: Lanes = after.their_threats & ~next_cells
     return (
-        32 * popcount(threats)
-        + 16 * popcount(threats & ~favoured_rows(grid, after.empty))
-        + grid.crossing_count[lowest_index(cell)]
+        # Threats that must wait: those that come before the opponent's, the one that bars this
+        # column to the opponent, and low ones on the mover's rows.
+        28 * count(threats & ~above(grid, after.my_threats))
+        + 16 * count(threats & cell << 2)
+        + 5 * count(above(grid, threats & ~favoured_rows(grid, after.empty)))
+        # Few replies to refute, few that make threats, and no good cell handed over.
+        - 8 * count(replies)
+        - 3 * count(next_cells)
+        - 2 * count(replies & rival.cells)
+        - 4 * count(own.cells & cell << 1)
+        # Lines made and lines spoiled.
+        + 2 * own.begun
+        + 4 * own.advanced
+        - 3 * rival.begun
+        - rival.advanced
+        # A steady taste for the middle also makes more lines of play transpose.
+        + 12 * count(cell & grid.middle_columns)
+        + 3 * count(cell & grid.middle_rows)
     )
 
 
 @native
-def open_lines(stones: Bits, room: Bits, step: cython.int) -> cython.int:
-    """Along one direction, 1 for each open line with one of the stones and 4 for more."""
-    pairs: Bits = room & room >> step
-    starts: Bits = pairs & pairs >> 2 * step
-    either: Bits = stones | stones >> step
-    both: Bits = stones & stones >> step
-    one: Bits = either | either >> 2 * step
-    two: Bits = both | both >> 2 * step | (either & either >> 2 * step)
-    return popcount(starts & one) + 3 * popcount(starts & two)
+def prospects(lines: OpenLines, threats: Lanes, rows: Bits) -> Numbers:
+    return lines.begun + 3 * lines.advanced + 8 * count(threats) + 24 * count(threats & rows)
 
 
 @native
-def prospects(
-    grid: cython.pointer[Grid], stones: Bits, others: Bits, threats: Bits, rows: Bits
-) -> cython.int:
-    room: Bits = grid.full & ~others
-    return (
-        open_lines(stones, room, stride(grid) - 1)
-        + open_lines(stones, room, stride(grid))
-        + open_lines(stones, room, stride(grid) + 1)
-        + 8 * popcount(threats)
-        + 24 * popcount(threats & rows)
-    )
-
-
-@native
-def heuristic(grid: cython.pointer[Grid], board: cython.pointer[Board]) -> cython.int:
+def heuristic(grid: cython.pointer[Grid], boards: Boards) -> Numbers:
     """Open lines, and threats that must wait, above all those on the rows of their side."""
-    waiting: Bits = ~playable(grid, board.mine | board.theirs)
-    rows: Bits = favoured_rows(grid, board.empty)
-    mine: Bits = board.my_threats & waiting
-    theirs: Bits = board.their_threats & waiting
+    waiting: Lanes = ~playable(grid, boards.mine | boards.theirs)
+    rows: Bits = favoured_rows(grid, boards.empty)
+    mine: Lanes = boards.my_threats & waiting
+    theirs: Lanes = boards.their_threats & waiting
     return prospects(
-        grid, board.mine, board.theirs, mine & ~above(grid, theirs & ~rows), rows
-    ) - prospects(grid, board.theirs, board.mine, theirs & ~above(grid, mine & rows), ~rows)
+        open_lines(grid, boards.mine, boards.theirs), mine & ~above(grid, theirs & ~rows), rows
+    ) - prospects(
+        open_lines(grid, boards.theirs, boards.mine), theirs & ~above(grid, mine & rows), ~rows
+    )

@@ -7,53 +7,62 @@ mover cannot win; and if the claimed cells hold one, the mover loses.
 """
 
 import cython
-from cython.cimports.layout import Board, Bounds, Grid
-from cython.cimports.machine import Bits, popcount
+from cython.cimports.lanes import (
+    Lanes,
+    Numbers,
+    count,
+    lesser,
+    number_when,
+    spread,
+    spread_number,
+    when,
+)
+from cython.cimports.layout import Boards, Bounds, Grid
 
-from plystorm.scoring.kernel.connect4 import above, column_bits, move_index, playable, stride
+from plystorm.scoring.kernel.connect4 import above, playable, stride
 from plystorm.scoring.kernel.native import native
 
 
 @native
-def tighten(grid: cython.pointer[Grid], board: cython.pointer[Board], bounds: Bounds) -> Bounds:
-    taken: Bits = board.mine | board.theirs
-    next_cells: Bits = playable(grid, taken)
-    rows: Bits = grid.even_rows
-    if board.empty & 1:
-        # The pairs come out even only if a threat on an odd row ends one column early.
-        odd_threats: Bits = board.their_threats & ~rows & ~next_cells
-        if not odd_threats:
-            return bounds
-        rows ^= column_bits(grid, move_index(grid, odd_threats)) & grid.full
-    claimed: Bits = rows & ~taken & ~next_cells
-    bounds.upper = min(bounds.upper, ceiling(grid, board, claimed))
-    return bounds
+def claimed_cells(grid: cython.pointer[Grid], boards: Boards) -> Lanes:
+    """The empty cells that the opponent is sure to get, if play reaches them."""
+    taken: Lanes = boards.mine | boards.theirs
+    waiting: Lanes = grid.full & ~taken & ~playable(grid, taken)
+    if boards.empty % 2 == 0:
+        return waiting & grid.even_rows
+    # The pairs come out even only if a threat on an odd row ends a column early. In that column
+    # they are counted from the threat down.
+    threats: Lanes = boards.their_threats & waiting & ~grid.even_rows
+    threat: Lanes = threats & -threats
+    spare_bit: Lanes = (above(grid, threat) | threat) + threat
+    column: Lanes = spare_bit - (spare_bit >> (stride(grid) - 1))
+    return when(threat, waiting & (grid.even_rows ^ column), spread(0))
 
 
 @native
-def line_starts(stones: Bits, step: cython.int) -> Bits:
-    pairs: Bits = stones & stones >> step
+def line_starts(stones: Lanes, step: cython.int) -> Lanes:
+    pairs: Lanes = stones & stones >> step
     return pairs & pairs >> 2 * step
 
 
 @native
-def ceiling(grid: cython.pointer[Grid], board: cython.pointer[Board], claimed: Bits) -> cython.int:
-    """The most that the mover gets if the opponent is sure of the claimed cells."""
-    # 1. Play never gets past a claimed threat.
-    unreached: Bits = above(grid, claimed & board.their_threats)
-    theirs: Bits = board.theirs | claimed
-    mine: Bits = grid.full & ~theirs & ~unreached
+def tighten(grid: cython.pointer[Grid], boards: Boards, bounds: Bounds) -> Bounds:
+    # 1. Share out the board. Play never gets past a claimed threat.
+    claimed: Lanes = claimed_cells(grid, boards)
+    unreached: Lanes = above(grid, claimed & boards.their_threats)
+    theirs: Lanes = boards.theirs | claimed
+    mine: Lanes = grid.full & ~theirs & ~unreached
 
     # 2. A line of the mover's comes too late if a parallel one of the opponent's lies under it.
-    chances: Bits = line_starts(mine, 1)
-    their_lines: Bits = 0
-    step: cython.int
-    for step in range(stride(grid) - 1, stride(grid) + 2):
-        starts: Bits = line_starts(theirs, step)
-        chances |= line_starts(mine, step) & ~above(grid, starts)
+    chances: Lanes = line_starts(mine, 1)
+    their_lines: Lanes = unreached
+    slope: cython.int
+    for slope in range(-1, 2):
+        starts: Lanes = line_starts(theirs, stride(grid) + slope)
+        chances |= line_starts(mine, stride(grid) + slope) & ~above(grid, starts)
         their_lines |= starts
-    if chances:
-        return board.empty
 
     # 3. The opponent's line is complete at the latest when all reachable cells are taken.
-    return -1 - (popcount(unreached) >> 1) if their_lines | unreached else 0
+    ceiling: Numbers = number_when(their_lines, -1 - (count(unreached) >> 1), spread_number(0))
+    bounds.upper = number_when(chances, bounds.upper, lesser(bounds.upper, ceiling))
+    return bounds

@@ -3,7 +3,7 @@
 The table is an array of buckets of four words. A word begins with its worth (5 bits, the
 logarithm of the nodes that it saves) and a bit that tells the two formats apart:
 
-    compact   one word, for solving 7x6: 36 bits of key, the bounds, the hint
+    compact   one word, for solving 7x6: 42 bits of key, and the bounds
     full      a bucket, for all else: the data, then the key and the kind, each XOR the data
 
 A compact entry's bucket implies the rest of its key, so both formats check the key in full. A word
@@ -17,20 +17,44 @@ from cython.cimports.layout import (
     CHECK_SHIFT,
     GRADE_BITS,
     KEY_BITS,
+    NEAR_BUCKETS,
     PAYLOAD_BITS,
     WORTH_SHIFT,
     Entry,
     Key,
     Memory,
+    Region,
 )
-from cython.cimports.machine import STANDARD_BOARD, Word, bit_length, load_word, store_word
+from cython.cimports.machine import (
+    STANDARD_BOARD,
+    Word,
+    bit_length,
+    load_word,
+    store_word,
+    thread_number,
+)
 
 from plystorm.scoring.kernel.native import native
 
 
 @native
-def low_bits(word: Word, count: cython.int) -> Word:
-    return word & ((cython.cast(Word, 1) << count) - 1)
+def divide(memory: cython.pointer[Memory]) -> None:
+    """Give this thread its near region, and all threads the rest of the table.
+
+    Most look-ups are for shallow subtrees, which recur soon or never, and cost less to search again
+    than a trip to main memory. So they have a region that fits in a core's own cache. Threads that
+    come to share one are only slower.
+    """
+    table: Region = memory.table
+    size: Word = min(table.buckets // 16 * 2, cython.cast(Word, NEAR_BUCKETS))
+    regions: Word = (table.buckets + 2) // 16 // size or 1
+    memory.near = Region(table.words + 4 * size * (thread_number() % regions), size)
+    memory.shared = Region(table.words + 4 * size * regions, table.buckets - size * regions)
+
+
+@native
+def low_bits(word: Word, how_many: cython.int) -> Word:
+    return word & ((cython.cast(Word, 1) << how_many) - 1)
 
 
 @native
@@ -49,37 +73,44 @@ def scramble(memory: cython.pointer[Memory], key: Key) -> Word:
 
 
 @native
-def bucket_of(memory: cython.pointer[Memory], key: Key) -> cython.pointer[Word]:
+def bucket_of(memory: cython.pointer[Memory], key: Key, depth: cython.int) -> cython.pointer[Word]:
     """A full entry may lie in either bucket of a cache line, and this is the first."""
-    index: Word = (scramble(memory, key) >> 32) * memory.buckets >> 32
-    return memory.words + 4 * (index if is_compact(memory) else index >> 1 << 1)
+    region = (
+        cython.address(memory.near) if depth <= memory.shallow else cython.address(memory.shared)
+    )
+    index: Word = (scramble(memory, key) >> 32) * region.buckets >> 32
+    return region.words + 4 * (index if is_compact(memory) else index >> 1 << 1)
 
 
 @native
 def recall(memory: cython.pointer[Memory], key: Key, depth: cython.int) -> Entry:
     """The bounds for this very depth, and a hint from any. A miss has bounds that say nothing."""
+    bucket: cython.pointer[Word] = bucket_of(memory, key, depth)
     if is_compact(memory):
-        return recall_compact(bucket_of(memory, key), key, depth)
-    return recall_full(memory, key, depth)
+        return recall_compact(bucket, key, depth)
+    return recall_full(memory, bucket, key, depth)
 
 
 @native
-def remember(memory: cython.pointer[Memory], key: Key, entry: Entry, nodes: Word) -> None:
-    worth: Word = min(bit_length(nodes), 31)
-    bucket: cython.pointer[Word] = bucket_of(memory, key)
-    # One write in eight ages the bucket, or costly entries of old requests would stay for good.
-    if scramble(memory, key) >> 24 & 7 == 0:
+def remember(
+    memory: cython.pointer[Memory], key: Key, entry: Entry, nodes: Word, clock: Word
+) -> None:
+    """Keep an entry that took so many nodes. `clock` is any count that changes often."""
+    bucket: cython.pointer[Word] = bucket_of(memory, key, entry.depth)
+    # One write in 16 ages the bucket, or costly entries of old requests would stay for good.
+    if clock % 16 == 0:
         age(bucket, 4 if is_compact(memory) else 8)
+    worth: Word = min(bit_length(nodes), 31)
     if is_compact(memory):
         remember_compact(bucket, key, entry, worth)
     else:
-        remember_full(memory, key, entry, worth)
+        remember_full(memory, bucket, key, entry, worth)
 
 
 @native
-def age(words: cython.pointer[Word], count: cython.int) -> None:
+def age(words: cython.pointer[Word], how_many: cython.int) -> None:
     at: cython.int
-    for at in range(count):
+    for at in range(how_many):
         word: Word = load_word(words + at)
         store_word(words + at, word - (cython.cast(Word, word >> WORTH_SHIFT != 0) << WORTH_SHIFT))
 
@@ -87,12 +118,14 @@ def age(words: cython.pointer[Word], count: cython.int) -> None:
 @native
 def compact_check(key: Key) -> Word:
     """The format's bit and the key's low bits, which differ among all the keys of a bucket."""
-    return cython.cast(Word, 1) << CHECK_BITS | low_bits(key.first, CHECK_BITS)
+    return (cython.cast(Word, 1) << CHECK_BITS | low_bits(key.first, CHECK_BITS)) << CHECK_SHIFT
 
 
 @native
-def holds_compact(word: Word, key: Key) -> cython.bint:
-    return low_bits(word >> CHECK_SHIFT, CHECK_BITS + 1) == compact_check(key)
+def own_mask(word: Word, key: Key) -> Word:
+    """All ones if the word is this position's compact entry, else 0."""
+    checked: Word = low_bits(~cython.cast(Word, 0) << CHECK_SHIFT, WORTH_SHIFT)
+    return -cython.cast(Word, word & checked == compact_check(key))
 
 
 @native
@@ -101,10 +134,10 @@ def recall_compact(bucket: cython.pointer[Word], key: Key, depth: cython.int) ->
     at: cython.int
     for at in range(4):
         word: Word = load_word(bucket + at)
-        found = word if holds_compact(word, key) else found
-    lower: cython.int = found >> 14 & 255
-    upper: cython.int = found >> 6 & 255
-    return Entry(lower=lower - 128, upper=128 - upper, depth=depth, hint=found & 63)
+        found = max(found, word & own_mask(word, key))
+    lower: cython.int = found >> 8 & 255
+    upper: cython.int = found & 255
+    return Entry(lower=lower - 128, upper=128 - upper, depth=depth, hint=0)
 
 
 @native
@@ -114,13 +147,9 @@ def remember_compact(bucket: cython.pointer[Word], key: Key, entry: Entry, worth
     at: Word
     for at in range(4):
         word: Word = load_word(bucket + at)
-        own: cython.bint = holds_compact(word, key)
-        worth = max(worth, word >> WORTH_SHIFT if own else 0)
-        least = min(least, (0 if own else (word >> WORTH_SHIFT) + 1) << 2 | at)
-    data: Word = (entry.lower + 128) << 14 | (128 - entry.upper) << 6 | entry.hint
-    store_word(
-        bucket + (least & 3), worth << WORTH_SHIFT | compact_check(key) << CHECK_SHIFT | data
-    )
+        least = min(least, (word & ~own_mask(word, key)) >> 2 << 2 | at)
+    bounds: Word = (entry.lower + 128) << 8 | (128 - entry.upper)
+    store_word(bucket + (least & 3), worth << WORTH_SHIFT | compact_check(key) | bounds)
 
 
 @native
@@ -144,8 +173,9 @@ def full_data(memory: cython.pointer[Memory], bucket: cython.pointer[Word], key:
 
 
 @native
-def recall_full(memory: cython.pointer[Memory], key: Key, depth: cython.int) -> Entry:
-    bucket: cython.pointer[Word] = bucket_of(memory, key)
+def recall_full(
+    memory: cython.pointer[Memory], bucket: cython.pointer[Word], key: Key, depth: cython.int
+) -> Entry:
     data: Word = full_data(memory, bucket, key) or full_data(memory, bucket + 4, key)
     stored_depth: cython.int = data >> 7 & 127
     bounds: Word = data >> 14 if stored_depth == depth else 0
@@ -156,9 +186,14 @@ def recall_full(memory: cython.pointer[Memory], key: Key, depth: cython.int) -> 
 
 
 @native
-def remember_full(memory: cython.pointer[Memory], key: Key, entry: Entry, worth: Word) -> None:
+def remember_full(
+    memory: cython.pointer[Memory],
+    bucket: cython.pointer[Word],
+    key: Key,
+    entry: Entry,
+    worth: Word,
+) -> None:
     """Replaces the position's own bucket, or else the one worth less."""
-    bucket: cython.pointer[Word] = bucket_of(memory, key)
     if full_data(memory, bucket + 4, key) or (
         not full_data(memory, bucket, key) and bucket_worth(bucket + 4) < bucket_worth(bucket)
     ):

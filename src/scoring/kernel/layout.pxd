@@ -1,18 +1,24 @@
 # The search's data. Scores are grades (see grades.py), seen by the side to move.
 
-from machine cimport Bits, Word
+from machine cimport Bits, Number, Word
+from lanes cimport Lanes, Numbers
+
+cdef extern from *:
+    enum: MAX_MOVES
 
 cdef enum:
     MAX_BITS = 72
     MAX_LINES = 256
     MAX_LINES_PER_CELL = 32
+    UNREACHABLE = 1 << 20   # above every grade
 
 # The table's words: see entries.py.
 cdef enum:
+    NEAR_BUCKETS = 16384    # 512 KB
     WORTH_SHIFT = 59
     KEY_BITS = 49           # of a 7x6 position
-    CHECK_BITS = 36         # of those, the ones in a compact entry
-    CHECK_SHIFT = 22
+    CHECK_BITS = 42         # of those, the ones in a compact entry
+    CHECK_SHIFT = 16
     PAYLOAD_BITS = 56       # of each word of a full entry
     GRADE_BITS = 21
 
@@ -24,9 +30,11 @@ cdef struct Grid:
     Bits lines[MAX_LINES]
     int crossing_count[MAX_BITS]
     Bits crossing[MAX_BITS][MAX_LINES_PER_CELL]     # the lines through each cell
+    int shallow_solve, shallow_depth    # `Memory.shallow` for each kind of search
     # Connect Four
     Bits bottom
     Bits even_rows          # the top row and every second one below it
+    Bits middle_columns, middle_rows
     # m,n,k
     int symmetry_count
     Bits images[64][8]      # where each symmetry takes each cell
@@ -37,29 +45,54 @@ cdef struct Board:
     Bits my_threats, their_threats      # the empty cells that would complete a line
     int empty
 
+# A board in each lane.
+cdef struct Boards:
+    Lanes mine, theirs
+    Lanes my_threats, their_threats
+    int empty
+
 cdef struct Bounds:
-    int lower, upper
+    Numbers lower, upper
 
 cdef struct Key:
     Word first, second
 
+cdef struct Keys:
+    Numbers first, second
+
+# Connect Four: the lines, other than vertical ones, that a side can still complete.
+cdef struct OpenLines:
+    Numbers begun           # how many hold one of its stones or more
+    Numbers advanced        # how many hold two or more
+    Lanes cells             # the cells of those
+
 cdef struct Entry:
     int lower, upper
     int depth
-    int hint                # 1 + the bit of the move that last cut off, or 0
+    int hint                # 1 + the place of the move that last cut off, or 0
 
-cdef struct Memory:
+cdef struct Region:
     Word *words
     Word buckets
+
+cdef struct Memory:
+    Region table            # all that this game uses
+    Region shared           # the part for deep entries
+    Region near             # the part for this thread's shallow ones
+    int shallow             # the greatest depth of those
     Word kind               # the game, and whether it is being solved
     bint compact
 
-cdef struct Move:
-    Bits cell
-    Bits threats            # the mover's, once it is played
-    Key key                 # of the position that it leads to
-    int lower, upper        # seen by the mover
-    int rank                # the highest is searched first
+# A move is a place in these arrays. A place without a cell is worth -UNREACHABLE.
+cdef struct Moves:
+    Bits cell[MAX_MOVES]
+    Bits threats[MAX_MOVES]             # the mover's, once it is played
+    Bits replies[MAX_MOVES]             # the cells worth searching after it
+    Number key_first[MAX_MOVES]         # of the position that it leads to
+    Number key_second[MAX_MOVES]
+    Number lower[MAX_MOVES]             # seen by the mover
+    Number upper[MAX_MOVES]
+    Number rank[MAX_MOVES]              # the highest is searched first
 
 cdef struct Node:
     Board board
@@ -67,11 +100,10 @@ cdef struct Node:
     int depth
     int target              # the question: is the value at least this?
     int lower, upper
+    Moves *moves
+    int places              # how many of them are in use
+    int current
     int hint
-    bint worth_storing
-    Move *moves             # up to `end`, where the next node's moves begin
-    Move *end
-    Move *current
     long long nodes_before
 
 cdef struct State:
@@ -85,3 +117,4 @@ cdef struct State:
     int goal                # the depth asked for; the root's own may still be lower
     int alpha, beta
     int guess, step         # where a depth search probes next, and how far it then moves
+    int promotions          # the level of the root's move that last reached a target

@@ -4,13 +4,13 @@ from libc.stdint cimport uint64_t
 
 cdef extern from * nogil:
     """
+    #include <unistd.h>
+
     #ifdef WIDE_BOARD
     typedef unsigned __int128 Bits;
-    #define high_half(bits) ((uint64_t)((bits) >> 64))
     #define from_halves(low, high) ((Bits)(high) << 64 | (low))
     #else
     typedef uint64_t Bits;
-    #define high_half(bits) ((uint64_t)0)
     #define from_halves(low, high) (low)
     #endif
 
@@ -19,11 +19,26 @@ cdef extern from * nogil:
     #endif
 
     static inline int popcount(Bits bits) {
-        return __builtin_popcountll(bits) + __builtin_popcountll(high_half(bits));
+        return __builtin_popcountll(bits) + __builtin_popcountll(bits >> 32 >> 32);
     }
     static inline int lowest_index(Bits bits) {
         return sizeof(Bits) == 8 || (uint64_t)bits
-            ? __builtin_ctzll(bits) : 64 + __builtin_ctzll(high_half(bits));
+            ? __builtin_ctzll(bits) : 64 + __builtin_ctzll(bits >> 32 >> 32);
+    }
+    static inline unsigned thread_number(void) {
+        static unsigned threads;
+        static __thread unsigned number;
+        if (!number) number = getpid() + __atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED);
+        return number;
+    }
+    static inline int widest_lanes(void) {
+    #ifdef __x86_64__
+        #define has __builtin_cpu_supports
+        if (has("avx2") && has("bmi") && has("bmi2"))
+            return has("avx512vpopcntdq") && has("avx512dq") && has("avx512vl") ? 8 : 4;
+        #undef has
+    #endif
+        return 1;
     }
     #define bit_length(word) (64 - __builtin_clzll((word) | 1))
     #define load_word(at) __atomic_load_n(at, __ATOMIC_RELAXED)
@@ -31,16 +46,22 @@ cdef extern from * nogil:
     """
     ctypedef unsigned long long Bits
     ctypedef unsigned long long Word "uint64_t"
+    ctypedef long long Number "int64_t"
 
-    # True in the kernel for 7x6 Connect Four, whose sizes are constants.
+    # True in the kernels for 7x6 Connect Four, whose sizes are constants.
     const bint STANDARD_BOARD
 
-    Word high_half(Bits bits)
     Bits from_halves(Word low, Word high)
     int popcount(Bits bits)
     int lowest_index(Bits bits)
     int bit_length(Word word)
     void prefetch "__builtin_prefetch"(const void *address)
+
+    # The threads of a process have consecutive numbers.
+    unsigned thread_number()
+
+    # The most LANES that this processor can run.
+    int widest_lanes()
 
     # Other threads see all of a word or none of it.
     Word load_word(Word *at)

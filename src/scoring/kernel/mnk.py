@@ -1,15 +1,21 @@
-"""The rules of m,n,k games, on the bitboards of `plystorm.games.mnk`."""
+"""The rules of m,n,k games, on the bitboards of `plystorm.games.mnk`.
+
+They look up each cell's lines, so they take one move at a time: a lane is a plain bitboard.
+"""
 
 import cython
-from cython.cimports.layout import Board, Bounds, Grid, Key
+from cython.cimports.layout import Boards, Bounds, Grid, Key, Keys
 from cython.cimports.machine import Bits, bit_length, lowest_index, popcount
 
 from plystorm.scoring.kernel.grades import HEURISTIC_LIMIT, win_in
 from plystorm.scoring.kernel.native import native
+from plystorm.scoring.kernel.tactics import list_cells
 
 
 @native
 def prepare(grid: cython.pointer[Grid]) -> None:
+    grid.shallow_solve = 8
+    grid.shallow_depth = 2
     marks: cython.int
     for marks in range(1, grid.run + 1):
         grid.line_worth[marks] = 10 * max(1, grid.line_worth[marks - 1])
@@ -34,6 +40,11 @@ def move_index(grid: cython.pointer[Grid], cell: Bits) -> cython.int:
 
 
 @native
+def lay_out(grid: cython.pointer[Grid], cells: Bits, places: cython.pointer[Bits]) -> cython.int:
+    return list_cells(cells, places)
+
+
+@native
 def playable(grid: cython.pointer[Grid], taken: Bits) -> Bits:
     return grid.full & ~taken
 
@@ -44,7 +55,7 @@ def supporting(cells: Bits) -> Bits:
 
 
 @native
-def threats_after(grid: cython.pointer[Grid], board: cython.pointer[Board], cell: Bits) -> Bits:
+def threats_after(grid: cython.pointer[Grid], board: Boards, cell: Bits) -> Bits:
     bit: cython.int = lowest_index(cell)
     threats: Bits = board.my_threats
     at: cython.int
@@ -64,22 +75,22 @@ def image_of(grid: cython.pointer[Grid], marks: Bits, symmetry: cython.int) -> B
 
 
 @native
-def position_key(grid: cython.pointer[Grid], board: cython.pointer[Board]) -> Key:
-    key: Key = Key(board.mine, board.theirs)
+def position_keys(grid: cython.pointer[Grid], board: Boards) -> Keys:
+    least: Key = Key(board.mine, board.theirs)
     # Late in a game, one search hardly ever meets a position and its mirror image.
     if popcount(board.mine | board.theirs) <= 8:
         symmetry: cython.int
         for symmetry in range(1, grid.symmetry_count):
             mine: Bits = image_of(grid, board.mine, symmetry)
-            if mine <= key.first:
+            if mine <= least.first:
                 theirs: Bits = image_of(grid, board.theirs, symmetry)
-                if mine < key.first or theirs < key.second:
-                    key = Key(mine, theirs)
-    return key
+                if mine < least.first or theirs < least.second:
+                    least = Key(mine, theirs)
+    return Keys(least.first, least.second)
 
 
 @native
-def tighten(grid: cython.pointer[Grid], board: cython.pointer[Board], bounds: Bounds) -> Bounds:
+def tighten(grid: cython.pointer[Grid], board: Boards, bounds: Bounds) -> Bounds:
     bounds.upper = min(bounds.upper, best_case(grid, board, board.mine, board.theirs, 1))
     bounds.lower = max(bounds.lower, -best_case(grid, board, board.theirs, board.mine, 0))
     return bounds
@@ -88,7 +99,7 @@ def tighten(grid: cython.pointer[Grid], board: cython.pointer[Board], bounds: Bo
 @native
 def best_case(
     grid: cython.pointer[Grid],
-    board: cython.pointer[Board],
+    board: Boards,
     marks: Bits,
     others: Bits,
     to_move: cython.int,
@@ -114,7 +125,7 @@ def best_case(
 
 
 @native
-def promise(grid: cython.pointer[Grid], after: cython.pointer[Board], cell: Bits) -> cython.int:
+def promise(grid: cython.pointer[Grid], after: Boards, cell: Bits, replies: Bits) -> cython.int:
     """The weight of the lines that the move extends or blocks."""
     bit: cython.int = lowest_index(cell)
     weight: cython.int = 0
@@ -127,7 +138,7 @@ def promise(grid: cython.pointer[Grid], after: cython.pointer[Board], cell: Bits
 
 
 @native
-def heuristic(grid: cython.pointer[Grid], board: cython.pointer[Board]) -> cython.int:
+def heuristic(grid: cython.pointer[Grid], board: Boards) -> cython.int:
     """10**n for each line with n of the mover's marks and no others, less the opponent's."""
     total: cython.int = 0
     at: cython.int

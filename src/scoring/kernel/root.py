@@ -5,10 +5,11 @@ never from the table, so there is always a move that secures it.
 """
 
 import cython
-from cython.cimports.layout import Board, Entry, Move, Node, State
+from cython.cimports.lanes import first_bits, highest, spread
+from cython.cimports.layout import UNREACHABLE, Board, Entry, Key, Keys, Moves, Node, State
 from cython.cimports.machine import STANDARD_BOARD, Bits
 
-from plystorm.scoring.kernel.alphabeta import add_move, advance
+from plystorm.scoring.kernel.alphabeta import advance
 from plystorm.scoring.kernel.entries import recall
 from plystorm.scoring.kernel.grades import (
     HEURISTIC_LIMIT,
@@ -17,9 +18,10 @@ from plystorm.scoring.kernel.grades import (
     solve_target,
     win_in,
 )
+from plystorm.scoring.kernel.moves import key_after, list_moves, promote, rank_moves
 from plystorm.scoring.kernel.native import native
-from plystorm.scoring.kernel.rules import heuristic, playable, position_key
-from plystorm.scoring.kernel.tactics import candidate_cells
+from plystorm.scoring.kernel.rules import heuristic, playable, position_keys
+from plystorm.scoring.kernel.tactics import candidate_cells, spread_board
 
 
 @native
@@ -39,15 +41,17 @@ def begin(
     state.beta = grade_from(beta, board.empty, state.base)
     state.memory.kind = state.grid.identity << 1 | state.solving
     state.memory.compact = STANDARD_BOARD and state.solving
+    state.memory.shallow = state.grid.shallow_solve if state.solving else state.grid.shallow_depth
     state.nodes = 1
 
     root: cython.pointer[Node] = state.root
     root.board = board
-    root.key = position_key(state.grid, cython.address(board))
+    keys: Keys = position_keys(state.grid, spread_board(board))
+    root.key = Key(highest(keys.first), highest(keys.second))
     root.hint = 0
     depth = state.goal
     if not state.solving:
-        state.guess = heuristic(state.grid, cython.address(board))
+        state.guess = highest(heuristic(state.grid, spread_board(board)))
         if deepen and depth > 3:
             depth = first_depth(state)
     open_root(state, depth)
@@ -61,6 +65,7 @@ def first_depth(state: cython.pointer[State]) -> cython.int:
     """
     memory = cython.address(state.memory)
     known: cython.int = recall(memory, state.root.key, state.goal).depth
+    known = known or recall(memory, state.root.key, memory.shallow).depth
     entry: Entry = recall(memory, state.root.key, known)
     if known:
         state.guess = entry.lower if abs(entry.lower) < abs(entry.upper) else entry.upper
@@ -71,71 +76,76 @@ def first_depth(state: cython.pointer[State]) -> cython.int:
 @native
 def open_root(state: cython.pointer[State], depth: cython.int) -> None:
     root: cython.pointer[Node] = state.root
-    board: cython.pointer[Board] = cython.address(root.board)
+    board: Board = root.board
     root.depth = depth
-    root.end = root.moves
+    root.target = UNREACHABLE
     root.nodes_before = 0
-    root.worth_storing = depth > 1
     state.top = cython.NULL
     state.step = 1
+    state.promotions = 2
     if depth == 0:
         root.lower = root.upper = state.guess
         return
 
-    legal: Bits = playable(state.grid, board.mine | board.theirs)
-    cells: Bits = candidate_cells(state.grid, board, depth)
+    legal: Bits = first_bits(playable(state.grid, spread(board.mine | board.theirs)))
+    cells: Bits = first_bits(candidate_cells(state.grid, spread_board(board), depth))
     if legal & board.my_threats:
-        add_last_move(root, legal & board.my_threats, state.base + win_in(1, board.empty))
+        list_last_move(root, legal & board.my_threats, state.base + win_in(1, board.empty))
     elif not cells:
         blocks: Bits = legal & board.their_threats
-        add_last_move(root, blocks or legal, -state.base - win_in(2, board.empty))
+        list_last_move(root, blocks or legal, -state.base - win_in(2, board.empty))
     else:
-        while cells:
-            add_move(state, root, cells & -cells)
-            if depth > 2 and repeats_a_move(root):
-                root.end -= 1
-            cells &= cells - 1
+        list_moves(state, root, cells)
+        rank_moves(state, root)
+        if depth > 2:
+            drop_mirror_images(root)
     sum_up(root)
 
 
 @native
-def add_last_move(root: cython.pointer[Node], cells: Bits, grade: cython.int) -> None:
+def list_last_move(root: cython.pointer[Node], cells: Bits, grade: cython.int) -> None:
     """One of these equal moves stands for all."""
-    root.end.cell = cells & -cells
-    root.end.lower = root.end.upper = grade
-    root.end.rank = 0
-    root.end += 1
+    root.places = 1
+    root.moves.cell[0] = cells & -cells
+    root.moves.lower[0] = root.moves.upper[0] = grade
+    root.moves.rank[0] = 0
 
 
 @native
-def repeats_a_move(root: cython.pointer[Node]) -> cython.bint:
-    """Whether the newest move is the mirror image of an earlier one."""
-    newest: cython.pointer[Move] = root.end - 1
-    move: cython.pointer[Move] = root.moves
-    while move.key.first != newest.key.first or move.key.second != newest.key.second:
-        move += 1
-    return move != newest
+def drop_mirror_images(root: cython.pointer[Node]) -> None:
+    moves: cython.pointer[Moves] = root.moves
+    place: cython.int
+    earlier: cython.int
+    for place in range(root.places):
+        for earlier in range(place):
+            key: Key = key_after(moves, place)
+            other: Key = key_after(moves, earlier)
+            if key.first == other.first and key.second == other.second:
+                moves.cell[place] = 0
+                moves.lower[place] = moves.upper[place] = -UNREACHABLE
 
 
 @native
-def best_move(node: cython.pointer[Node]) -> cython.pointer[Move]:
+def best_place(node: cython.pointer[Node]) -> cython.int:
     """The move that secures most, and of several the most promising."""
-    best: cython.pointer[Move] = node.moves
-    move: cython.pointer[Move] = node.moves
-    while move < node.end:
-        if move.lower > best.lower or (move.lower == best.lower and move.rank > best.rank):
-            best = move
-        move += 1
+    moves: cython.pointer[Moves] = node.moves
+    best: cython.int = 0
+    place: cython.int
+    for place in range(node.places):
+        if moves.lower[place] > moves.lower[best] or (
+            moves.lower[place] == moves.lower[best] and moves.rank[place] > moves.rank[best]
+        ):
+            best = place
     return best
 
 
 @native
 def sum_up(root: cython.pointer[Node]) -> None:
-    root.lower = root.upper = best_move(root).lower
-    move: cython.pointer[Move] = root.moves
-    while move < root.end:
-        root.upper = max(root.upper, move.upper)
-        move += 1
+    root.lower = root.upper = -UNREACHABLE
+    place: cython.int
+    for place in range(root.places):
+        root.lower = max(root.lower, root.moves.lower[place])
+        root.upper = max(root.upper, root.moves.upper[place])
 
 
 @native
@@ -191,8 +201,5 @@ def learn(state: cython.pointer[State]) -> None:
     state.guess = root.lower if reached else root.upper
     state.step = min(2 * state.step, HEURISTIC_LIMIT)
     if reached:
-        best: cython.pointer[Move] = best_move(root)
-        move: cython.pointer[Move] = root.moves
-        while move < root.end:
-            best.rank = max(best.rank, move.rank + (move != best))
-            move += 1
+        state.promotions += 1
+        promote(root.moves, root.current, state.promotions)

@@ -1,21 +1,32 @@
 """A kernel's face to Python: `plystorm.scoring.contract.Search` for a grid game."""
 
 import cython
-from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
-from cython.cimports.layout import Board, Grid, Move, Node, State
-from cython.cimports.machine import Bits, Word, from_halves, load_word, popcount, store_word
+from cython.cimports.layout import Board, Grid, Moves, Node, Region, State
+from cython.cimports.libc.stdlib import free
+from cython.cimports.machine import (
+    Bits,
+    Word,
+    from_halves,
+    load_word,
+    popcount,
+    store_word,
+    widest_lanes,
+)
+from cython.cimports.posix.stdlib import posix_memalign
 from cython.cimports.posix.time import CLOCK_MONOTONIC, clock_gettime, timespec
 
 from plystorm.games.grid import GridGame, Position
 from plystorm.scoring.contract import Frame
+from plystorm.scoring.kernel.entries import divide
 from plystorm.scoring.kernel.grades import WIN, score_of
 from plystorm.scoring.kernel.native import native
-from plystorm.scoring.kernel.root import begin, best_move, is_finished, proceed
+from plystorm.scoring.kernel.root import begin, best_place, is_finished, proceed
 from plystorm.scoring.kernel.rules import move_index, prepare
 from plystorm.scoring.table import Table
 
-LINE_BUDGET = cython.declare(cython.int, 100)
-"""The nodes that `line` may spend on recovering one move. The table usually has it at once."""
+
+def lanes_supported() -> int:
+    return int(widest_lanes())
 
 
 @cython.cfunc
@@ -79,6 +90,7 @@ class Search:
     rules: Rules
     table: Table
     words: Word[::1]
+    block: cython.p_void
     stride: cython.int
     paused: Word
 
@@ -93,20 +105,22 @@ class Search:
 
         # A small game keeps to the start of the table, and leaves the other pages untouched.
         self.words = table.words
-        self.state.memory.words = cython.address(self.words[0])
-        self.state.memory.buckets = min(len(table.words) // 8, rules.positions) * 2
+        buckets: Word = min(len(table.words) // 8, max(rules.positions, 64)) * 2
+        self.state.memory.table = Region(cython.address(self.words[0]), buckets)
+        divide(cython.address(self.state.memory))
 
-        self.state.root = cython.cast(
-            cython.pointer[Node],
-            PyMem_Malloc((cells + 1) * (cython.sizeof(Node) + moves * cython.sizeof(Move))),
-        )
-        if self.state.root == cython.NULL:
+        size: cython.size_t = (cells + 1) * (cython.sizeof(Moves) + cython.sizeof(Node))
+        if posix_memalign(cython.address(self.block), 64, size):
             raise MemoryError
-        self.state.root.moves = cython.cast(cython.pointer[Move], self.state.root + cells + 1)
+        lists: cython.pointer[Moves] = cython.cast(cython.pointer[Moves], self.block)
+        self.state.root = cython.cast(cython.pointer[Node], lists + cells + 1)
+        ply: cython.int
+        for ply in range(cells + 1):
+            self.state.root[ply].moves = lists + ply
         begin(cython.address(self.state), board_of(self.state.grid, 0, 0), 0, -WIN, WIN, False)
 
     def __dealloc__(self) -> None:
-        PyMem_Free(self.state.root)
+        free(self.block)
 
     @property
     def nodes(self) -> int:
@@ -128,6 +142,7 @@ class Search:
         state: cython.pointer[State] = cython.address(self.state)
         node_limit: cython.longlong = state.nodes + nodes
         with cython.nogil:
+            divide(cython.address(state.memory))
             deadline: cython.double = seconds_now() + seconds
             while not proceed(
                 state, min(self.stride, node_limit - state.nodes) if nodes > 0 else self.stride
@@ -152,14 +167,15 @@ class Search:
         root: cython.pointer[Node] = self.state.root
         if root.depth == 0:
             return []
-        line = [self.name(best_move(root))]
+        line = [self.name(root, best_place(root))]
         if root.lower == root.upper and root.depth == self.state.goal:
             follower: Search = Search(self.rules, self.table)
+            follower.state.memory = self.state.memory
             source: cython.pointer[State] = cython.address(self.state)
             grade: cython.int = root.lower
-            while follow(cython.address(follower.state), source, grade):
+            while follow(cython.address(follower.state), source, grade, 8 * self.stride):
                 source = cython.address(follower.state)
-                line.append(self.name(best_move(source.root)))
+                line.append(self.name(source.root, best_place(source.root)))
                 grade = -grade
         return line
 
@@ -170,14 +186,14 @@ class Search:
         if self.state.top == cython.NULL or root.depth < self.state.goal:
             return [Frame(self.moves(root), None)]
         return [
-            Frame(self.moves(root + ply), self.name(root[ply].current))
+            Frame(self.moves(root + ply), self.name(root + ply, root[ply].current))
             for ply in range(min(limit, self.state.top - root + 1))
         ]
 
     @cython.cfunc
-    def name(self, move: cython.pointer[Move]) -> str:
-        place: int = move_index(self.state.grid, move.cell)
-        return self.rules.move_names[place]
+    def name(self, node: cython.pointer[Node], place: cython.int) -> str:
+        index: int = move_index(self.state.grid, node.moves.cell[place])
+        return self.rules.move_names[index]
 
     @cython.cfunc
     def scores(
@@ -192,23 +208,30 @@ class Search:
     def moves(self, node: cython.pointer[Node]) -> list[tuple[str, int, int]]:
         ranked = []
         place: cython.int
-        for place in range(node.end - node.moves):
-            move: cython.pointer[Move] = node.moves + place
-            lower, upper = self.scores(node, move.lower, min(move.upper, node.upper))
-            ranked.append((move.rank, place, (self.name(move), lower, upper)))
-        return [listed for _, _, listed in sorted(ranked, reverse=True)]
+        for place in range(node.places):
+            if node.moves.cell[place]:
+                upper = min(node.moves.upper[place], node.upper)
+                lower, upper = self.scores(node, node.moves.lower[place], upper)
+                ranked.append((node.moves.rank[place], (self.name(node, place), lower, upper)))
+        return [move for _, move in sorted(ranked, reverse=True)]
 
 
 @native
 def follow(
-    state: cython.pointer[State], source: cython.pointer[State], grade: cython.int
+    state: cython.pointer[State],
+    source: cython.pointer[State],
+    grade: cython.int,
+    nodes: cython.int,
 ) -> cython.bint:
-    """Play the best move of `source`, whose value is `grade`, and look for the best answer."""
+    """Play the best move of `source`, whose value is `grade`, and find the best answer.
+
+    The table usually has it at once. False if the game is over or that many nodes were too few.
+    """
     root: cython.pointer[Node] = source.root
-    cell: Bits = best_move(root).cell
+    cell: Bits = root.moves.cell[best_place(root)]
     if root.depth == 1 or cell & root.board.my_threats:
         return False
     board: Board = board_of(state.grid, root.board.theirs, root.board.mine | cell)
     score: cython.int = score_of(-grade, board.empty, source.base)
     begin(state, board, root.depth - 1, score - 1, score, False)
-    return proceed(state, LINE_BUDGET)
+    return proceed(state, nodes)
