@@ -16,6 +16,7 @@ COMMANDS = {
     "move": "plystorm.cli.move:move",
     "analyze": "plystorm.cli.analyze:analyze",
     "tree": "plystorm.cli.tree:tree",
+    "book": "plystorm.cli.book:app",
     "cluster": "plystorm.cli.cluster:app",
     "deploy": "plystorm.cli.cluster:deploy",
 }

@@ -9,6 +9,7 @@ from typing import Any
 from plystorm.engine.base import Asked, BaseEngine
 from plystorm.engine.pending import Ticket
 from plystorm.engine.workshop import Workshop
+from plystorm.errors import SetupError
 from plystorm.protocol.reply import Reply
 from plystorm.protocol.tree_node import TreeNode
 from plystorm.scoring.table import Table
@@ -25,13 +26,16 @@ from plystorm.tree.serial_search import SerialSearch
 INLINE_SECONDS = 0.0003
 INLINE_SECONDS_IF_CHEAP = 0.02
 REQUESTS_PER_THREAD = 128
+MOST_THREADS = 1024
 
 
 class Engine(BaseEngine):
     """Searches on `threads` cores, by default all, over one table of `table_mb` megabytes."""
 
     def __init__(self, threads: int | None = None, table_mb: int | None = None) -> None:
-        changes = {"slots": _cores() if threads is None else threads}
+        if threads is not None and (type(threads) is not int or not 1 <= threads <= MOST_THREADS):
+            raise SetupError(f"threads must be a whole number from 1 to {MOST_THREADS}")
+        changes = {"slots": threads or _cores()}
         settings = Settings.load().changed(
             changes if table_mb is None else changes | {"table_mb": table_mb}
         )
