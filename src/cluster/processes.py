@@ -64,7 +64,7 @@ def _name_of(process: psutil.Process) -> str:
         return WORKER
     if any(word.endswith("streamparse_run") for word in words):
         return words[-1].rpartition(".")[2]
-    return f"child of {process.name()}"
+    return process.name()
 
 
 def end(find: Callable[[], Iterable[Member]], grace_seconds: float = 0) -> None:
