@@ -16,6 +16,8 @@ COMPILED := setup.py $(shell grep -rlE --include='*.py' '^(import|from) cython' 
 ifneq ($(shell command -v uv),)
 CREATE_VENV := uv venv --quiet --python $(PYTHON) $(VENV)
 INSTALL := uv pip install --quiet --python $(BIN)/python
+# As pip does. Without bytecode, a start takes twice as long.
+export UV_COMPILE_BYTECODE := 1
 else
 # Dependency groups came with pip 25.1.
 CREATE_VENV := $(PYTHON) -m venv $(VENV) && $(BIN)/python -m pip install --quiet 'pip>=25.1'

@@ -19,9 +19,17 @@ import plystorm
 if TYPE_CHECKING:
     from plystorm.engine.base import BaseEngine
 
+_LONGEST_WAIT = 1_000_000
+
 
 def _option(panel: str, text: str, *names: str, **settings: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False, **settings)
+
+
+def _check_seconds(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds <= _LONGEST_WAIT:
+        raise typer.BadParameter(f"give seconds, above 0 and up to {_LONGEST_WAIT:,}")
+    return seconds
 
 
 Board = Annotated[
@@ -94,7 +102,8 @@ class EngineOptions:
         int | None, _option("Engine", "Size of the transposition table, in MB.", min=1)
     ] = None
     timeout: Annotated[
-        float | None, _option("Engine", "Seconds to wait for a reply before failing.", min=0)
+        float | None,
+        _option("Engine", "Seconds to wait for a reply before failing.", callback=_check_seconds),
     ] = None
 
     def open(self) -> "BaseEngine":

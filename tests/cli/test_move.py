@@ -68,6 +68,11 @@ def test_bad_input_is_status_2(plystorm):
     assert (status, json.loads(out)["error"]["code"]) == (2, "illegal_move")
 
 
+@pytest.mark.parametrize("option", ["--timeout=nan", "--timeout=1e300", "--threads=0", "--dept=3"])
+def test_a_bad_option_is_status_2(plystorm, option):
+    assert plystorm("move", option)[:2] == (2, "")
+
+
 def test_any_other_failure_is_status_1(plystorm, monkeypatch, tmp_path):
     status, _, err = plystorm("move", *LONG_SEARCH, "--timeout", "0.05")
     assert (status, err.count("\n")) == (1, 1)

@@ -5,7 +5,6 @@ import io
 import os
 import re
 import stat
-import sys
 from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
@@ -44,7 +43,7 @@ class Lines:
         """`-` is standard input. Raises RequestError for a file that is not text."""
         # A reader of our own: Python aborts at exit if a thread still waits on sys.stdin's.
         piped = str(path) == "-"
-        raw = io.FileIO(sys.stdin.fileno(), closefd=False) if piped else io.FileIO(path)
+        raw = io.FileIO(0, closefd=False) if piped else io.FileIO(path)
         self.status = os.fstat(raw.fileno())
         self.is_stream = not stat.S_ISREG(self.status.st_mode)
         buffered = io.BufferedReader(raw)
