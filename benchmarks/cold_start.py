@@ -3,7 +3,8 @@
     python benchmarks/cold_start.py
 
 Each command runs twice over: as pip installs it, with bytecode, and with no bytecode for any
-package, which is the worst that a first run can meet. Exits 1 if a bar is missed.
+package, which is the worst that a first run can meet.
+Exits 1 if either misses 0.3 s or 100 MB.
 """
 
 import argparse
