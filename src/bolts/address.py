@@ -2,14 +2,16 @@
 
 import json
 import time
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgpack
 
 from plystorm.errors import RequestError
 from plystorm.protocol import wire
+from plystorm.protocol.kafka import open_admin
 from plystorm.protocol.reply import addressed
-from plystorm.settings import REPLIES_TOPIC
+from plystorm.settings import REPLIES_TOPIC, Settings
 
 TOPICS_FRESH_SECONDS = 0.1
 
@@ -20,6 +22,8 @@ class Address(NamedTuple):
     encoding: str
     id: str | int
     meta: Any
+    received: float
+    deadline_ms: int | None
 
     def pack(self) -> bytes:
         packed: bytes = msgpack.packb(self)
@@ -44,14 +48,14 @@ class Address(NamedTuple):
 class ReplyTopics:
     """Which topics exist. A send to one that does not would wait, and hold up all the others."""
 
-    def __init__(self, consumer: Any) -> None:
-        self._consumer = consumer
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._known = {REPLIES_TOPIC}
         self._asked_at = -TOPICS_FRESH_SECONDS
 
     def fault(self, topic: str) -> RequestError | None:
         if topic not in self._known and time.monotonic() - self._asked_at >= TOPICS_FRESH_SECONDS:
-            self._known = {REPLIES_TOPIC, *self._consumer.topics()}
+            self._known = {REPLIES_TOPIC, *self._admin.list_topics()}
             self._asked_at = time.monotonic()
         if topic in self._known:
             return None
@@ -60,3 +64,7 @@ class ReplyTopics:
     def doubt(self, topic: str) -> None:
         """Has a topic looked up again, after a send to it failed."""
         self._known = self._known - {topic} | {REPLIES_TOPIC}
+
+    @cached_property
+    def _admin(self) -> Any:
+        return open_admin(self._settings)

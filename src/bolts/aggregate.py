@@ -8,18 +8,20 @@ from pystorm.component import Tuple
 
 from plystorm.bolts.component import SMALL_TABLE_MB, BatchBolt, streams
 from plystorm.scoring.table import Table
+from plystorm.tree.batches import read_reports
 from plystorm.tree.leaf_search import Searches
 from plystorm.tree.master import Master
-from plystorm.tree.messages import Report
 
 
 class AggregateBolt(BatchBolt):
     outputs = streams("answers")
 
     def prepare(self) -> None:
-        self._master = Master(self.store, self.settings, Searches(Table(SMALL_TABLE_MB)))
+        searches = Searches(Table(SMALL_TABLE_MB))
+        self._master = Master(self.store, self.settings, searches, self.shield)
 
     def process_batch(self, batches: Mapping[str, Sequence[Any]], tuples: list[Tuple]) -> None:
-        reports = [Report.from_wire(*each) for each in batches.get("reports", ())]
+        reports = read_reports(batches.get("reports", ()), self.shield)
+        self.store.counts["nodes"] += sum([each.nodes + len(each.expansions) for each in reports])
         answers = self._master.handle(reports, batches.get("reviews", ()), time.time())
         self.send_by_key("answers", [(each.key, each) for each in answers])

@@ -1,8 +1,10 @@
 """What every spout and bolt shares: its settings, its store and the form of its tuples."""
 
 import logging
+import time
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 from zlib import crc32
 
@@ -13,8 +15,10 @@ from streamparse import Bolt, Stream
 from plystorm.bolts.pipe import Pipe
 from plystorm.errors import Unavailable
 from plystorm.settings import Settings
-from plystorm.tree.messages import pack, unpack
+from plystorm.tree.batches import close_failures
+from plystorm.tree.messages import FORMAT, pack, unpack
 from plystorm.tree.redis_store import RedisStore
+from plystorm.tree.shield import Shield
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +56,8 @@ class Component:
         self.settings = Settings.from_dict(storm_conf[SETTINGS])
         self.deployment: str = storm_conf[DEPLOYMENT]
         self.store = RedisStore(self.settings)
+        # Storm runs a component in a folder of the topology's, which outlives a worker.
+        self.shield = Shield(Path(f"task-{context['taskid']}.trace{FORMAT}"))
         self._tasks: Mapping[str, str] = context["task->component"]
         siblings = self.tasks_of(context["componentid"])
         self.index, self.siblings = siblings.index(context["taskid"]), len(siblings)
@@ -108,6 +114,7 @@ class BatchBolt(Component, Bolt):  # type: ignore[misc]
         self._current_tups = tuples
         try:
             self.process_batch(batches, tuples)
+            close_failures(self.store, self.shield, time.time())
         except (RedisError, Unavailable) as error:
             log.warning("%d tuples will be replayed: %s", len(tuples), error)
             for each in tuples:

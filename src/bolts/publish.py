@@ -8,16 +8,24 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from kafka.errors import KafkaError
+from kafka.errors import (
+    CorruptRecordError,
+    InvalidRecordError,
+    KafkaError,
+    MessageSizeTooLargeError,
+    RecordListTooLargeError,
+    TopicAuthorizationFailedError,
+)
 from pystorm.component import Tuple
-from redis import RedisError
 
 from plystorm.bolts.address import Address, ReplyTopics
 from plystorm.bolts.component import BatchBolt
-from plystorm.errors import Unavailable
-from plystorm.protocol.kafka import open_consumer, open_producer
+from plystorm.bolts.counts import ERROR_START, count_reply
+from plystorm.errors import RequestError, Unavailable
+from plystorm.protocol.kafka import open_producer
 from plystorm.settings import REPLIES_TOPIC
-from plystorm.tree.messages import Answer, refusal
+from plystorm.tree.messages import Answer, describe, refusal
+from plystorm.tree.order import key_of
 from plystorm.tree.records import redis_key
 from plystorm.tree.store import ROOT
 
@@ -25,18 +33,29 @@ log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 8
 """Shorter than Storm's message timeout, after which the reply is sent again anyway."""
+SURELY_SMALL_BYTES = 100_000
+
+_REFUSALS = (
+    CorruptRecordError,
+    InvalidRecordError,
+    MessageSizeTooLargeError,
+    RecordListTooLargeError,
+    TopicAuthorizationFailedError,
+)
+"""Sending the same reply again would not help."""
 
 
 class _Sent(NamedTuple):
     future: Any
-    topic: str
-    delivery: tuple[str, str] | None
-    """The key and the delivery's id, if Redis is to be told."""
+    answer: Answer
+    delivery: str
+    address: Address
 
 
 class PublishBolt(BatchBolt):
     def prepare(self) -> None:
         self._unconfirmed: queue.SimpleQueue[tuple[list[_Sent], list[Tuple]]] = queue.SimpleQueue()
+        self._topics = ReplyTopics(self.settings)
         threading.Thread(target=self._confirm_forever, daemon=True).start()
 
     def process_batch(self, batches: Mapping[str, Sequence[Any]], tuples: list[Tuple]) -> None:
@@ -54,46 +73,76 @@ class PublishBolt(BatchBolt):
         """Left to the confirming thread, so that this one never waits for Kafka."""
 
     def _send(self, answer: Answer, delivery: str, address: Address) -> _Sent:
-        topic, reply = address.topic, answer.reply
-        root = redis_key(answer.key, ROOT) if answer.key and '"error"' not in reply[:20] else None
-        if topic != REPLIES_TOPIC and (fault := self._topics.fault(topic)):
-            topic, reply, root = REPLIES_TOPIC, refusal(fault, b"").reply, None
-        future = self._producer.send(topic, address.render(reply, root), address.key)
-        return _Sent(future, topic, (answer.key, delivery) if answer.key and answer.final else None)
+        if address.topic != REPLIES_TOPIC and (fault := self._topics.fault(address.topic)):
+            return self._send_instead(fault, answer, delivery, address)
+        stored = answer.key and not answer.reply.startswith(ERROR_START)
+        value = address.render(answer.reply, redis_key(answer.key, ROOT) if stored else None)
+        try:
+            future = self._producer.send(address.topic, value, address.key)
+        except _REFUSALS as error:
+            return self._send_instead(_undeliverable(address, error), answer, delivery, address)
+        return _Sent(future, answer, delivery, address)
+
+    def _send_instead(
+        self, fault: RequestError, answer: Answer, delivery: str, address: Address
+    ) -> _Sent:
+        """An error on the usual topic, without whatever might be too large for it."""
+        log.warning("request %s: %s", key_of(address.id), fault)
+        answer = answer._replace(reply=refusal(fault, b"").reply)
+        value = address.render(answer.reply, None)
+        if len(value) > SURELY_SMALL_BYTES:
+            value = address._replace(meta=None).render(answer.reply, None)
+        key = address.key if len(address.key or b"") <= SURELY_SMALL_BYTES else None
+        future = self._producer.send(REPLIES_TOPIC, value, key)
+        return _Sent(future, answer, delivery, address)
 
     def _confirm_forever(self) -> None:
         while True:
             sent, tuples = self._unconfirmed.get()
-            settle = self.ack if self._confirm(sent) else self.fail
+            try:
+                settle = self.ack if self._confirm(sent) else self.fail
+            except Exception as error:
+                log.warning("%d replies will be sent again: %s", len(sent), describe(error))
+                settle = self.fail
             for tup in tuples:
                 settle(tup)
 
     def _confirm(self, sent: list[_Sent]) -> bool:
         gives_up = time.monotonic() + RETRY_SECONDS + 1
-        delivered = [each for each in sent if self._arrives(each, gives_up)]
-        try:
-            if published := [each.delivery for each in delivered if each.delivery]:
-                self.store.mark_published(published, time.time())
-        except RedisError as error:
-            log.warning("%d replies will be sent again: %s", len(delivered), error)
-            return False
+        delivered = [arrived for each in sent if (arrived := self._await(each, gives_up))]
+        if finals := [each for each in delivered if each.answer.final]:
+            now = time.time()
+            for each in finals:
+                count_reply(self.store.counts, each.answer.reply, each.address, now)
+            stored = [(each.answer.key, each.delivery) for each in finals if each.answer.key]
+            self.store.mark_published(stored, now)
         return len(delivered) == len(sent)
 
-    def _arrives(self, sent: _Sent, gives_up: float) -> bool:
+    def _await(self, sent: _Sent, gives_up: float) -> _Sent | None:
+        """What Kafka has taken: the reply, an error in its place, or nothing."""
         try:
-            if not sent.future.succeeded():
-                sent.future.get(max(gives_up - time.monotonic(), 0.001))
+            try:
+                _wait_for(sent.future, gives_up)
+            except _REFUSALS as error:
+                sent = self._send_instead(_undeliverable(sent.address, error), *sent[1:])
+                _wait_for(sent.future, gives_up)
         except KafkaError as error:
-            log.warning("request %s: the reply was not delivered: %s", sent.delivery, error)
-            if sent.topic != REPLIES_TOPIC:
-                self._topics.doubt(sent.topic)
-            return False
-        return True
+            log.warning("request %s: no reply was delivered: %s", key_of(sent.address.id), error)
+            if sent.address.topic != REPLIES_TOPIC:
+                self._topics.doubt(sent.address.topic)
+            return None
+        return sent
 
     @cached_property
     def _producer(self) -> Any:
         return open_producer(self.settings, RETRY_SECONDS)
 
-    @cached_property
-    def _topics(self) -> ReplyTopics:
-        return ReplyTopics(open_consumer(self.settings))
+
+def _wait_for(future: Any, gives_up: float) -> None:
+    if not future.succeeded():
+        future.get(max(gives_up - time.monotonic(), 0.001))
+
+
+def _undeliverable(address: Address, error: KafkaError) -> RequestError:
+    message = f"Kafka refused the reply on {address.topic}: {type(error).__name__}"
+    return RequestError("bad_reply_to", "reply_to", message)

@@ -16,13 +16,10 @@ from pystorm.component import Tuple
 
 from plystorm.bolts.component import SMALL_TABLE_MB, BatchBolt, streams
 from plystorm.scoring.table import Table
-from plystorm.tree.admission import score_moves
-from plystorm.tree.expansion import score_leaves
+from plystorm.tree.batches import score_cheaply
 from plystorm.tree.leaf_search import Searches
 from plystorm.tree.messages import Report
-from plystorm.tree.order import Order
 from plystorm.tree.slot import Slot
-from plystorm.tree.store import Lease
 
 SHIFT_SECONDS = 4.0
 """A slot returns its tuple after this long, well within Storm's message timeout."""
@@ -43,26 +40,18 @@ class ScoreBolt(BatchBolt):
     _slot: Slot | None = None
 
     def process_batch(self, batches: Mapping[str, Sequence[Any]], tuples: list[Tuple]) -> None:
-        reports = [
-            score_moves(Order.from_wire(*order), moves, self._searches)
-            for order, moves in batches.get("children", ())
-        ]
-        reports += [
-            score_leaves(Order.from_wire(*order), expansions, self._searches)
-            for order, expansions in batches.get("positions", ())
-        ]
+        if numbers := batches.get("jobs"):
+            self._work_a_shift(self._slot_numbered(numbers[0]))
+            return
+        children, positions = batches.get("children", ()), batches.get("positions", ())
+        reports = score_cheaply(children, positions, self._searches, self.shield)
         self.send_by_key("reports", [(each.order.key, each.to_wire()) for each in reports])
-        for number, lease in batches.get("jobs", ()):
-            self._work_a_shift(self._slot_numbered(number), Lease(*lease))
 
-    def _work_a_shift(self, slot: Slot, lease: Lease) -> None:
-        slot.take(lease)
+    def _work_a_shift(self, slot: Slot) -> None:
         ends = time.monotonic() + SHIFT_SECONDS
         try:
-            while True:
+            while time.monotonic() < ends and _find_work(slot):
                 slot.work()
-                if time.monotonic() >= ends or not _find_work(slot):
-                    break
             slot.check_out()
         finally:
             slot.take(None)

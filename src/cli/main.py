@@ -19,6 +19,7 @@ COMMANDS = {
     "book": "plystorm.cli.book:app",
     "cluster": "plystorm.cli.cluster:app",
     "deploy": "plystorm.cli.cluster:deploy",
+    "metrics": "plystorm.cli.metrics:metrics",
 }
 """Each is a function or a Typer app. Only the one that runs is imported, to start quickly."""
 

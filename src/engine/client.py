@@ -16,7 +16,7 @@ from plystorm.engine.pending import Ticket
 from plystorm.errors import RequestError, Unavailable
 from plystorm.games.wording import quoted
 from plystorm.protocol import wire
-from plystorm.protocol.kafka import CONNECT_SECONDS, open_consumer, open_producer
+from plystorm.protocol.kafka import CONNECT_SECONDS, known_partitions, open_consumer, open_producer
 from plystorm.protocol.tree_node import TreeNode
 from plystorm.settings import BULK_TOPIC, REPLIES_TOPIC, REQUESTS_TOPIC, Settings, without_password
 from plystorm.tree.admission import stored_order
@@ -89,10 +89,18 @@ class Client(BaseEngine):
         self._tickets[key] = ticket
         try:
             message = f'{{"id":"{ticket.key}",{question[1:]}'.encode()
-            self._producer.send(BULK_TOPIC if bulk else REQUESTS_TOPIC, message, key)
+            sent = self._producer.send(BULK_TOPIC if bulk else REQUESTS_TOPIC, message, key)
         except KafkaError as error:
-            del self._tickets[key]
-            raise Unavailable(f"Kafka at {self._settings.kafka} took no request: {error}") from None
+            self._tickets.pop(key, None)
+            raise self._not_taken(error) from None
+        sent.add_errback(self._fail, key)
+
+    def _fail(self, key: bytes, error: Exception) -> None:
+        if ticket := self._tickets.pop(key, None):
+            ticket.future.set_exception(self._not_taken(error))
+
+    def _not_taken(self, error: Exception) -> Unavailable:
+        return Unavailable(f"Kafka at {self._settings.kafka} took no request: {error}")
 
     def _cancel(self, ticket: Ticket) -> None:
         self._send_quietly({"cancel": ticket.key}, ticket.key)
@@ -103,25 +111,23 @@ class Client(BaseEngine):
         return self.stored_tree(ticket.key, levels=levels)
 
     def _listen(self) -> None:
-        prefix = self._prefix.encode()
         while not self._closed:
             try:
+                _follow_new_partitions(self._consumer)
                 batches = self._consumer.poll(POLL_MS, max_records=self.window)
             except KafkaError:
                 batches = {}
                 time.sleep(POLL_MS / 1000)
             now = time.monotonic()
             for records in batches.values():
+                self._heard_at = now
                 for record in records:
-                    if record.key and record.key.startswith(prefix):
-                        self._heard_at = now
+                    if record.key in self._tickets:
                         self._receive(record.key, record.value)
             self._check_pulse(now)
         self._consumer.close(timeout_ms=0)
 
     def _receive(self, key: bytes, payload: bytes) -> None:
-        if key not in self._tickets:
-            return
         fields = json.loads(payload)
         del fields["id"]
         final = fields["status"] != "progress"
@@ -142,14 +148,20 @@ class Client(BaseEngine):
             self._send_quietly({"id": ping, "depth": 1}, ping)
 
     def _give_up(self, reason: str) -> None:
-        for key in list(self._tickets):
-            if ticket := self._tickets.pop(key, None):
-                self._cancel(ticket)
-                ticket.future.set_exception(Unavailable(reason))
+        tickets = [each for key in list(self._tickets) if (each := self._tickets.pop(key, None))]
+        for ticket in tickets:
+            ticket.future.set_exception(Unavailable(reason))
+        # A send can wait seconds for a Kafka that is away, so the first failure ends this.
+        with suppress(KafkaError):
+            for ticket in tickets:
+                self._send({"cancel": ticket.key}, ticket.key)
 
     def _send_quietly(self, fields: dict[str, Any], key: str) -> None:
         with suppress(KafkaError):
-            self._producer.send(REQUESTS_TOPIC, wire.encode(fields, "json"), key.encode())
+            self._send(fields, key)
+
+    def _send(self, fields: dict[str, Any], key: str) -> None:
+        self._producer.send(REQUESTS_TOPIC, wire.encode(fields, "json"), key.encode())
 
     @contextmanager
     def _store(self) -> Iterator[RedisStore]:
@@ -163,7 +175,7 @@ class Client(BaseEngine):
 
 def _listen_for_replies(settings: Settings) -> Any:
     """A consumer that knows its place at the end of the replies, as it must before any send."""
-    consumer = open_consumer(settings)
+    consumer = open_consumer(settings, auto_offset_reset="earliest")
     try:
         numbers = consumer.partitions_for_topic(REPLIES_TOPIC)
         partitions = [TopicPartition(REPLIES_TOPIC, number) for number in numbers]
@@ -177,3 +189,10 @@ def _listen_for_replies(settings: Settings) -> Any:
         problem = f"does not answer: {error}"
     consumer.close(timeout_ms=0)
     raise Unavailable(f"Kafka at {settings.kafka} {problem}")
+
+
+def _follow_new_partitions(consumer: Any) -> None:
+    """A deployment may widen the topic. A new partition is read from its start."""
+    numbers = known_partitions(consumer, REPLIES_TOPIC)
+    if len(numbers) > len(consumer.assignment()):
+        consumer.assign([TopicPartition(REPLIES_TOPIC, number) for number in numbers])

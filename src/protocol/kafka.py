@@ -2,26 +2,35 @@
 
 from typing import Any
 
-from kafka import KafkaConsumer, KafkaProducer
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaConfigurationError, KafkaError
 
 from plystorm.errors import SetupError, Unavailable
 from plystorm.settings import Settings
 
 CONNECT_SECONDS = 5
+GROUP = "plystorm"
+"""The consumer group under which the spouts commit their offsets."""
 
 _COMMON = {
     "bootstrap_timeout_ms": CONNECT_SECONDS * 1000,
     "request_timeout_ms": 5000,
     "reconnect_backoff_max_ms": 1000,
-    "allow_auto_create_topics": False,
+    "metadata_max_age_ms": 10_000,
     "metrics_enabled": False,
 }
+_NO_NEW_TOPICS = {"allow_auto_create_topics": False}
 
 
 def open_consumer(settings: Settings, **options: Any) -> Any:
     """Give it partitions with `assign`: joining a group under short polls can hang for good."""
-    return _open(KafkaConsumer, settings, {"enable_auto_commit": False, **options})
+    return _open(
+        KafkaConsumer, settings, {**_NO_NEW_TOPICS, "enable_auto_commit": False, **options}
+    )
+
+
+def open_admin(settings: Settings) -> Any:
+    return _open(KafkaAdminClient, settings, {})
 
 
 def open_producer(settings: Settings, retry_seconds: int) -> Any:
@@ -35,7 +44,12 @@ def open_producer(settings: Settings, retry_seconds: int) -> Any:
         "max_in_flight_requests_per_connection": 1,
         "acks": -1,
     }
-    return _open(KafkaProducer, settings, options)
+    return _open(KafkaProducer, settings, _NO_NEW_TOPICS | options)
+
+
+def known_partitions(consumer: Any, topic: str) -> set[int]:
+    """As of the consumer's last metadata. Its own method may wait for Kafka without a limit."""
+    return consumer._cluster.partitions_for_topic(topic) or set()
 
 
 def _open(kind: Any, settings: Settings, options: dict[str, Any]) -> Any:

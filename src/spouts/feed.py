@@ -1,16 +1,18 @@
 """One task's share of one request topic."""
 
+import logging
 from typing import Any
 
 from kafka import TopicPartition
 from kafka.structs import OffsetAndMetadata
 
 from plystorm.errors import Unavailable
-from plystorm.protocol.kafka import open_consumer
+from plystorm.protocol.kafka import GROUP, known_partitions, open_consumer
 from plystorm.settings import Settings
 from plystorm.spouts.ledger import Ledger
 
-GROUP = "plystorm"
+log = logging.getLogger(__name__)
+
 KAFKA_WAIT_MS = 3000
 
 
@@ -22,39 +24,40 @@ class Feed:
         self._index, self._tasks = index, tasks
         self._ledgers: dict[int, Ledger] = {}
         self._committed: dict[int, tuple[int, str]] = {}
-        self.consumer = open_consumer(
+        self._consumer = open_consumer(
             settings,
             group_id=GROUP,
             auto_offset_reset="earliest",
             max_partition_fetch_bytes=262_144,
-            metadata_max_age_ms=10_000,
         )
 
     def claim_partitions(self) -> None:
         """Takes this task's partitions, and any that have been added since."""
-        numbers = self.consumer.partitions_for_topic(self._topic)
-        if not numbers:
+        if self._ledgers:
+            numbers = known_partitions(self._consumer, self._topic)
+        elif not (numbers := self._consumer.partitions_for_topic(self._topic)):
             raise Unavailable(f"there is no topic {self._topic}")
         mine = [number for number in numbers if number % self._tasks == self._index]
         added = {each: self._resume(each) for each in mine if each not in self._ledgers}
         if added:
             self._ledgers |= added
-            self.consumer.assign([TopicPartition(self._topic, number) for number in mine])
+            self._consumer.assign([TopicPartition(self._topic, number) for number in self._ledgers])
             for number, ledger in self._ledgers.items():
-                self.consumer.seek(TopicPartition(self._topic, number), ledger.wanted)
+                self._consumer.seek(TopicPartition(self._topic, number), ledger.wanted)
 
-    def read(self, wait_ms: int, most: int) -> list[Any]:
-        """Records that need a reply. Each stays open until it is closed."""
+    def read(self, wait_ms: int, most: int) -> list[tuple[Any, Ledger]]:
+        """Records that need a reply, each with the ledger in which it stays open until then."""
         records = []
-        for partition, batch in self.consumer.poll(wait_ms, max_records=most).items():
-            ledger = self._ledgers[partition.partition]
-            records += [record for record in batch if ledger.open(record.offset)]
+        for partition, batch in self._consumer.poll(wait_ms, max_records=most).items():
+            number = partition.partition
+            if batch[0].offset < self._ledgers[number].wanted:
+                log.warning("%s has lost its end, and is read again", partition)
+                self._ledgers[number] = Ledger(batch[0].offset)
+            ledger = self._ledgers[number]
+            records += [(record, ledger) for record in batch if ledger.open(record.offset)]
             if ledger.wanted > batch[-1].offset + 1:
-                self.consumer.seek(partition, ledger.wanted)
+                self._consumer.seek(partition, ledger.wanted)
         return records
-
-    def close(self, partition: int, offset: int) -> None:
-        self._ledgers[partition].close(offset)
 
     def commit(self) -> None:
         commits = {number: ledger.commit() for number, ledger in self._ledgers.items()}
@@ -63,10 +66,10 @@ class Feed:
                 TopicPartition(self._topic, number): OffsetAndMetadata(resume, metadata, -1)
                 for number, (resume, metadata) in commits.items()
             }
-            self.consumer.commit(offsets, timeout_ms=KAFKA_WAIT_MS)
+            self._consumer.commit(offsets, timeout_ms=KAFKA_WAIT_MS)
             self._committed = commits
 
     def _resume(self, number: int) -> Ledger:
         partition = TopicPartition(self._topic, number)
-        committed = self.consumer.committed(partition, metadata=True, timeout_ms=KAFKA_WAIT_MS)
+        committed = self._consumer.committed(partition, metadata=True, timeout_ms=KAFKA_WAIT_MS)
         return Ledger(committed.offset, committed.metadata or "") if committed else Ledger(0)

@@ -1,6 +1,6 @@
 """FrontierSpout is how recursion returns to the top of the topology without a cycle.
 
-It leases the most urgent job for each of its slots that is free, sends on the batches of full
+It reserves the most urgent job for each of its slots that is free, sends on the batches of full
 trees, and brings requests that are due to AggregateBolt.
 """
 
@@ -71,11 +71,11 @@ class FrontierSpout(Component, Spout):  # type: ignore[misc]
         for slot in list(self._free):
             if not waiting:
                 break
-            if lease := self.store.lease(slot, Turns(slot).lanes(), "", False, now):
+            if self.store.reserve(slot, Turns(slot).lanes(), now):
                 waiting -= 1
                 tup_id = str(next(self._tuple_ids))
                 self._busy[tup_id] = slot
                 self._free.remove(slot)
-                self.send("jobs", [(slot, lease)], slot, tup_id=tup_id)
+                self.send("jobs", [slot], slot, tup_id=tup_id)
         pause = 0.0 if batches else BUSY_SECONDS if self._busy else IDLE_SECONDS
         self._wait_until = min(now + pause, next_due)

@@ -16,7 +16,7 @@ class Ledger:
     def __init__(self, resume: int, metadata: str = "") -> None:
         self._next = resume
         self._open: set[int] = set()
-        self._owed: list[int] = _listed_in(metadata)
+        self._owed: list[int] = listed_in(metadata)
         """Offsets that were open at the last commit, and have not been read again yet."""
 
     @property
@@ -46,6 +46,6 @@ class Ledger:
         return resume, json.dumps(listed, separators=(",", ":"))
 
 
-def _listed_in(metadata: str) -> list[int]:
+def listed_in(metadata: str) -> list[int]:
     """An offset that an operator set with Kafka's own tools has none of our metadata."""
     return sorted(json.loads(metadata)["open"]) if metadata.startswith('{"format":') else []

@@ -8,6 +8,7 @@ import logging
 import time
 from collections import Counter
 from itertools import count
+from typing import Any
 
 from kafka.errors import KafkaError
 from redis import RedisError
@@ -18,7 +19,8 @@ from plystorm.bolts.component import Component, streams
 from plystorm.errors import Unavailable
 from plystorm.settings import BULK_TOPIC, REQUESTS_TOPIC
 from plystorm.spouts.feed import Feed
-from plystorm.spouts.intake import Arrival, arrival_of
+from plystorm.spouts.intake import Arrival, Intake
+from plystorm.spouts.ledger import Ledger
 from plystorm.tree.store import Standing
 
 log = logging.getLogger(__name__)
@@ -29,6 +31,8 @@ MOST_IN_STORM = {REQUESTS_TOPIC: 2_000, BULK_TOPIC: 1_000}
 # Acks wait while the spout polls, so it polls briefly when they are what it lacks.
 POLL_MS, BRIEF_POLL_MS = 25, 2
 CHECK_SECONDS, COMMIT_SECONDS, RETRY_SECONDS = 0.2, 1.0, 0.5
+CHECK_SHARE = 0.02
+"""Of the spout's time, for asking Redis about a long list of open requests."""
 
 
 class RequestSpout(Component, Spout):  # type: ignore[misc]
@@ -36,6 +40,7 @@ class RequestSpout(Component, Spout):  # type: ignore[misc]
 
     def prepare(self) -> None:
         self._feeds: dict[str, Feed] = {}
+        self._intake = Intake(self.settings.limits, ReplyTopics(self.settings), self.shield)
         self._tuple_ids = count()
         self._in_storm: dict[str, list[Arrival]] = {}
         self._admitted: list[Arrival] = []
@@ -44,7 +49,7 @@ class RequestSpout(Component, Spout):  # type: ignore[misc]
         self._unacked: Counter[str] = Counter()
         self._check_at = self._commit_at = 0.0
         self._redis_has_room = True
-        self._unread: list[object] = []
+        self._unread: list[tuple[Any, Ledger]] = []
 
     def next_tuple(self) -> None:
         try:
@@ -82,10 +87,13 @@ class RequestSpout(Component, Spout):  # type: ignore[misc]
 
     def _take_in(self) -> None:
         """Records stay in hand if this fails, since the feed will not give them twice."""
-        limits, now = self.settings.limits, time.time()
-        arrivals = [arrival_of(record, limits, self._topics, now) for record in self._unread]
+        now = time.time()
+        arrivals = [self._intake.arrival(record, ledger, now) for record, ledger in self._unread]
         self._unread.clear()
-        self._open.update(arrival.topic for arrival in arrivals)
+        for arrival in arrivals:
+            self._open[arrival.topic] += arrival.weight
+            if arrival.stream != "cancels":
+                self.store.counts[f"requests:{arrival.topic}"] += 1
         self._emit(arrivals)
 
     def _emit(self, arrivals: list[Arrival]) -> None:
@@ -104,8 +112,8 @@ class RequestSpout(Component, Spout):  # type: ignore[misc]
         return batch
 
     def _close(self, arrival: Arrival) -> None:
-        self._feeds[arrival.topic].close(arrival.partition, arrival.offset)
-        self._open[arrival.topic] -= 1
+        arrival.ledger.close(arrival.offset)
+        self._open[arrival.topic] -= arrival.weight
 
     def _has_room(self, topic: str) -> bool:
         below_caps = (
@@ -116,14 +124,14 @@ class RequestSpout(Component, Spout):  # type: ignore[misc]
     def _keep_house(self, now: float) -> None:
         if now >= self._check_at:
             self._check_admitted()
-            self._check_at = now + CHECK_SECONDS
+            took = time.monotonic() - now
+            self._check_at = now + min(max(CHECK_SECONDS, took / CHECK_SHARE), COMMIT_SECONDS)
         if now >= self._commit_at:
             self._commit()
             self._commit_at = now + COMMIT_SECONDS
 
     def _check_admitted(self) -> None:
-        if self._admitted or self._again or not self._redis_has_room:
-            self._redis_has_room = self.store.make_room(time.time())
+        busy = self._admitted or self._again or self.store.counts
         if self._admitted:
             admitted = self._admitted
             standings = self.store.standings([each.delivery for each in admitted if each.delivery])
@@ -133,15 +141,20 @@ class RequestSpout(Component, Spout):  # type: ignore[misc]
                     self._close(arrival)
                 else:
                     (self._admitted if standing == Standing.OPEN else self._again).append(arrival)
+        if busy or not self._redis_has_room:
+            had_room, self._redis_has_room = self._redis_has_room, self.store.make_room(time.time())
+            if had_room and not self._redis_has_room:
+                log.warning("Redis is nearly full: requests wait in Kafka")
         if self._again and self._redis_has_room:
-            log.info("replaying %d messages", len(self._again))
             again, self._again = self._again, []
+            keys = [each.delivery[0] for each in again if each.delivery]
+            log.info("replaying %d messages, with requests %s", len(again), ", ".join(keys[:20]))
+            self.store.counts["replays"] += len(again)
             self._emit(again)
 
     def _commit(self) -> None:
         for topic in (REQUESTS_TOPIC, BULK_TOPIC):
             if topic not in self._feeds:
                 self._feeds[topic] = Feed(self.settings, topic, self.index, self.siblings)
-                self._topics = ReplyTopics(self._feeds[REQUESTS_TOPIC].consumer)
             self._feeds[topic].claim_partitions()
             self._feeds[topic].commit()

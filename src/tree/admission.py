@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from plystorm.scoring.catalog import scorer_for
 from plystorm.scoring.score import WIN
@@ -34,9 +35,16 @@ def expand_root(
     else:
         jobs = {WHOLE: leading_entry(Job(order), 0.0)}
         due = min(due, order.due or due)
-    timing = f"[{order.received},{order.due or 'null'},{int(order.bulk)}]"
+    timing = _timing(order.received, order.due, order.bulk)
     root = unscored_root(request, moves)
     return Admission(order.key, order.question, timing, delivery, address, root, jobs, due), cheap
+
+
+def bare_root(order: Sequence[Any], delivery: str, address: bytes, now: float) -> Admission:
+    """For an order, as tuples carry it, that cannot be expanded: its error needs a record too."""
+    key, question, received, due, bulk = order[:5]
+    timing = _timing(received, due, bulk)
+    return Admission(key, question, timing, delivery, address, {"role": "max"}, {}, now)
 
 
 def stored_order(key: str, stored: Stored) -> Order:
@@ -63,3 +71,7 @@ def score_moves(order: Order, moves: Sequence[str], searches: Searches) -> Repor
         children.append((move, search.findings()[0][2]))
         nodes += search.nodes
     return Report(order, [(depth, (), UNKNOWN, children)], nodes)
+
+
+def _timing(received: float, due: float | None, bulk: bool) -> str:
+    return f"[{received},{due or 'null'},{int(bulk)}]"

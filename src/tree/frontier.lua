@@ -5,6 +5,7 @@ local RANKS = 'plystorm:frontier:ranks'      -- every job, by rank
 local HOLDERS = 'plystorm:frontier:holders'  -- job -> slot
 local HELD = 'plystorm:frontier:held'        -- slot -> job, which may have been withdrawn since
 local LEASES = 'plystorm:frontier:leases'    -- slots, by the expiry of their leases
+local CALLED = 'plystorm:frontier:called'    -- slots that have not yet taken up their leases
 local DEADLINE_LANE, LAST_LANE = 0, 4
 
 local function lane_key(lane) return 'plystorm:frontier:lane:' .. lane end
@@ -48,6 +49,7 @@ local function release(slot)
   local job = held_by(slot)
   call('HDEL', HELD, slot)
   call('ZREM', LEASES, slot)
+  call('SREM', CALLED, slot)
   local entry = entry_of(job)
   if entry then
     call('HDEL', HOLDERS, job)
@@ -109,17 +111,31 @@ local function choose(held, lanes)
 end
 
 local function waiting_jobs()
-  local count = 0
-  for lane = 0, LAST_LANE do count = count + call('ZCARD', lane_key(lane)) end
-  return count
+  local waiting = 0
+  for lane = 0, LAST_LANE do waiting = waiting + call('ZCARD', lane_key(lane)) end
+  return waiting
+end
+
+-- Whether a job of the request waits for a slot, with no deadline. If so, its keys are renewed.
+local function queued(key)
+  local wanted = record_key(key, 'jobs')
+  local job = call('SRANDMEMBER', wanted)
+  local entry = entry_of(job)
+  if not entry or entry.lane == DEADLINE_LANE or call('HEXISTS', HOLDERS, job) == 1 then
+    return false
+  end
+  touch(wanted, lane_key(entry.lane))
+  touch(JOBS, RANKS)
+  return true
 end
 
 -- The job may be what killed its slot, so it is for the master to offer it again.
 local function lose(slot, now)
   local job = held_by(slot)
-  if job then
+  if job and call('SISMEMBER', CALLED, slot) == 0 then
     withdraw(job)
-    flag(string.match(job, '^{(.-)}'), 'lost', now)
+    flag(string.match(job, '^{(.-)}'), 'lost', '1', now)
+    count('lost_jobs', 1)
   end
   release(slot)
 end
@@ -131,7 +147,7 @@ local function reclaim(now)
 end
 
 function steps.lease(slot, lanes, holding, done, now, expiry)
-  if holding == '' then lose(slot, now) end
+  if holding == '' and call('SREM', CALLED, slot) == 0 then lose(slot, now) end
   if done and tonumber(call('HGET', HOLDERS, holding)) == slot then withdraw(holding) end
   local held = held_by(slot)
   local job, entry = choose(held, lanes)
@@ -150,4 +166,13 @@ function steps.lease(slot, lanes, holding, done, now, expiry)
     call('ZCOUNT', RANKS, entry.rank / 2, '+inf'),
     call('ZCARD', lane_key(DEADLINE_LANE)),
   }
+end
+
+function steps.reserve(slot, lanes, now, expiry)
+  if call('ZSCORE', LEASES, slot) or not steps.lease(slot, lanes, '', false, now, expiry) then
+    return 0
+  end
+  call('SADD', CALLED, slot)
+  touch(CALLED)
+  return 1
 end

@@ -5,19 +5,19 @@ that was paused, replaced or restarted learns that it is behind, and loads the r
 """
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from plystorm.errors import RequestError
 from plystorm.protocol.reply import error_fields
 from plystorm.settings import Settings
 from plystorm.tree.admission import stored_order
 from plystorm.tree.full_tree import FullTree
 from plystorm.tree.leaf_search import Searches
-from plystorm.tree.messages import Answer, Report, describe
+from plystorm.tree.messages import Answer, Report, check_format
 from plystorm.tree.open_request import OpenRequest
 from plystorm.tree.open_search import OpenSearch
 from plystorm.tree.order import Order
-from plystorm.tree.store import Store, Update
+from plystorm.tree.shield import Shield, internal_error
+from plystorm.tree.store import Store, Stored, Update
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +27,13 @@ ATTEMPTS = 3
 
 
 class Master:
-    def __init__(self, store: Store, settings: Settings, searches: Searches) -> None:
+    def __init__(
+        self, store: Store, settings: Settings, searches: Searches, shield: Shield | None = None
+    ) -> None:
         self._store = store
         self._settings = settings
         self._searches = searches
+        self._shield = shield or Shield()
         self._cache: dict[str, OpenRequest] = {}
 
     def handle(self, reports: Iterable[Report], reviews: Iterable[str], now: float) -> list[Answer]:
@@ -39,15 +42,15 @@ class Master:
         for report in reports:
             news.setdefault(report.order.key, []).append(report)
         answers: list[Answer] = []
-        # A request that is not cached is most likely new, and then there is nothing to load.
-        requests = [
-            self._cache.pop(key, None)
-            or (self._open(each[0].order) if each else self._load(key, answers))
-            for key, each in news.items()
-        ]
-        for _ in range(ATTEMPTS):
-            behind = self._advance([each for each in requests if each], news, answers, now)
-            requests = [self._load(key, answers) for key in behind]
+        keys = list(news)
+        for attempt in range(ATTEMPTS):
+            requests = [
+                self._load(key, answers) if attempt else self._find(key, news[key], answers)
+                for key in keys
+            ]
+            keys = self._advance([each for each in requests if each], news, answers, now)
+            if not keys:
+                break
         while len(self._cache) > CACHED_REQUESTS:
             del self._cache[next(iter(self._cache))]
         return answers
@@ -55,45 +58,41 @@ class Master:
     def _advance(
         self,
         requests: Sequence[OpenRequest],
-        news: dict[str, list[Report]],
+        news: Mapping[str, list[Report]],
         answers: list[Answer],
         now: float,
     ) -> list[str]:
         """Returns the keys of the requests that had changed in the store."""
-        if not requests:
-            return []
-        updates = [self._decide(each, news[each.order.key], now) for each in requests]
-        outcomes = self._store.commit(updates, now)
+        decided: list[tuple[OpenRequest | None, Update, str | None]] = []
+        for each in requests:
+            key, question = each.order.key, each.order.question
+            if decision := self._shield.run(key, question, _decide, each, news[key], now):
+                decided.append((each, *decision))
+        decided += [(None, closing, None) for closing in self._shield.closings(now)]
+        outcomes = self._store.commit([update for _, update, _ in decided], now) if decided else []
+
         behind = []
-        for request, update, deliveries in zip(requests, updates, outcomes, strict=True):
+        for (request, update, progress), deliveries in zip(decided, outcomes, strict=True):
             if deliveries is None:
-                behind.append(update.key)
+                if update.key in news:
+                    behind.append(update.key)
             elif update.reply:
                 answers.append(Answer(update.key, update.reply, deliveries))
-            else:
+            elif request is not None:
                 request.version += 1
                 self._cache[update.key] = request
-                if progress := request.progress(now):
+                if progress:
                     answers.append(Answer(update.key, progress, deliveries, final=False))
         return behind
 
-    def _decide(self, request: OpenRequest, reports: list[Report], now: float) -> Update:
-        """One request's fault must not condemn the others of its batch."""
-        try:
-            for report in reports:
-                if report.order.question == request.order.question:
-                    request.absorb(report)
-            if request.failure is None:
-                return request.advance(now)
-        except Exception as error:
-            log.exception("request %s: folding failed", request.order.key)
-            request.failure = describe(error)
-        fault = RequestError("internal", None, f"the search failed: {request.failure}")
-        return request.closing(error_fields(fault), {}, now)
-
-    def _open(self, order: Order) -> OpenRequest:
-        kind = FullTree if order.request.full_tree else OpenSearch
-        return kind(order, self._settings, self._searches)
+    def _find(self, key: str, reports: list[Report], answers: list[Answer]) -> OpenRequest | None:
+        if cached := self._cache.pop(key, None):
+            return cached
+        if not reports:
+            return self._load(key, answers)
+        # A request that is not cached is most likely new, and then there is nothing to load.
+        order = reports[0].order
+        return self._shield.run(key, order.question, self._open, order)
 
     def _load(self, key: str, answers: list[Answer]) -> OpenRequest | None:
         """A closed request is not loaded, but its reply is sent to whoever still lacks it."""
@@ -104,11 +103,34 @@ class Master:
             if stored.deliveries:
                 answers.append(Answer(key, stored.reply, stored.deliveries))
             return None
+        records = self._store.records(key)
+        return self._shield.run(key, stored.question, self._restore, key, stored, records)
+
+    def _open(self, order: Order) -> OpenRequest:
+        kind = FullTree if order.request.full_tree else OpenSearch
+        return kind(order, self._settings, self._searches)
+
+    def _restore(
+        self, key: str, stored: Stored, records: Mapping[str, Mapping[str, str]]
+    ) -> OpenRequest:
+        check_format(stored.format)
         request = self._open(stored_order(key, stored))
         request.version = stored.version
-        request.restore(stored.state, self._store.records(key))
-        if stored.cancelled:
-            request.stopped = "cancelled"
+        request.restore(stored.state, records)
+        request.stopped = stored.stopped or request.stopped
         if stored.lost:
+            log.warning("request %s: a slot went silent on it", key)
             request.strike()
         return request
+
+
+def _decide(request: OpenRequest, reports: list[Report], now: float) -> tuple[Update, str | None]:
+    """What to write, and any progress to tell once that is written."""
+    for report in reports:
+        if report.order.question == request.order.question:
+            request.absorb(report)
+    if request.failure is not None:
+        log.error("request %s: %s", request.order.key, request.failure)
+        return request.closing(error_fields(internal_error(request.failure)), {}, now), None
+    update = request.advance(now)
+    return update, None if update.reply else request.progress(now)

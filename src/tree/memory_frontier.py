@@ -53,6 +53,15 @@ class MemoryFrontier:
         news = b"" if job == holding and not done else entry.job
         return Lease(job, news, entry.lane, rivals, len(self._lanes[_DEADLINE_LANE]))
 
+    def queued(self, key: str) -> bool:
+        """Whether a job of the request waits for a slot, with no deadline."""
+        return any(
+            job in self._entries
+            and job not in self._slot_of
+            and self._entries[job].lane != _DEADLINE_LANE
+            for job in self._wanted.get(key, ())
+        )
+
     def expired(self, now: float) -> list[int]:
         return [slot for slot, (_, expiry) in self._leases.items() if expiry <= now]
 

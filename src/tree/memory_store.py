@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from plystorm.tree.memory_frontier import MemoryFrontier
+from plystorm.tree.messages import FORMAT
 from plystorm.tree.store import (
+    ANY_VERSION,
     REVIEW_SECONDS,
     ROOT,
     Admission,
@@ -62,10 +64,11 @@ class MemoryStore:
             found.timing,
             found.version,
             found.state,
-            "cancelled" in found.flags,
+            "cancelled" if "cancelled" in found.flags else "",
             "lost" in found.flags,
             found.reply,
             found.unpublished(),
+            FORMAT,
         )
 
     def records(self, key: str, names: Sequence[str] | None = None) -> dict[str, dict[str, str]]:
@@ -110,6 +113,9 @@ class MemoryStore:
             self._lose(slot, now)
         reviews = [key for key, due in self._due.items() if due <= now]
         self._due.update(dict.fromkeys(reviews, now + REVIEW_SECONDS))
+        reviews = [
+            key for key in reviews if self._requests[key].version or not self._frontier.queued(key)
+        ]
         batches = [
             self._expansions.popleft() for _ in range(min(expansions, len(self._expansions)))
         ]
@@ -158,7 +164,11 @@ class MemoryStore:
         request = self._requests.get(update.key)
         if request is None or request.reply:
             return None
-        if (request.question, request.version) != (update.question, update.version):
+        if request.question != update.question:
+            return None
+        if update.version not in (request.version, ANY_VERSION):
+            return None
+        if "cancelled" in request.flags and not update.reply:
             return None
         request.version += 1
         request.state, request.reply = update.state, update.reply

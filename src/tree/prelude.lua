@@ -2,7 +2,7 @@
 
 local call = redis.call
 local steps = {}
-local step, format, keep_seconds, arguments = unpack(cmsgpack.unpack(ARGV[1]))
+local step, format, keep_seconds, counts, arguments = unpack(cmsgpack.unpack(ARGV[1]))
 
 -- Every key expires. Live ones are renewed long before that, by their request's reviews.
 local live_seconds = keep_seconds + 3600
@@ -18,6 +18,13 @@ local function record_key(key, name) return 'plystorm:{' .. key .. '}:' .. name 
 
 local DUE = 'plystorm:due'  -- unfinished requests, by the time of their next review
 
+local COUNTS = 'plystorm:counts'  -- for the metrics
+
+local function count(name, amount)
+  call('HINCRBY', COUNTS, name, amount)
+  touch(COUNTS)
+end
+
 local function set_due(key, due, now)
   call('ZADD', DUE, due, key)
   touch(DUE)
@@ -25,10 +32,10 @@ local function set_due(key, due, now)
 end
 
 -- Tells an open request's master something: its cached tree is out of date, and it is due.
-local function flag(key, name, now)
+local function flag(key, name, value, now)
   local request = record_key(key, 'request')
   local asked, reply = unpack(call('HMGET', request, 'question', 'reply'))
-  if asked and not reply and call('HSET', request, name, '1') == 1 then
+  if asked and not reply and call('HSETNX', request, name, value) == 1 then
     call('HINCRBY', request, 'version', 1)
     set_due(key, now, now)
   end
@@ -37,6 +44,7 @@ end
 
 local function run()
   local result = steps[step](unpack(arguments))
+  for name, amount in pairs(counts) do count(name, amount) end
   for key in pairs(touched) do call('EXPIRE', key, live_seconds) end
   if wake then call('PUBLISH', 'plystorm:wake', '') end
   return result

@@ -1,9 +1,10 @@
 """The store in Redis. Each step is one call of one script, whatever the size of its batch."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgpack
 import redis
@@ -11,7 +12,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from plystorm.settings import Settings
-from plystorm.tree.messages import FORMAT, check_format
+from plystorm.tree.messages import FORMAT
 from plystorm.tree.records import redis_key
 from plystorm.tree.store import (
     LEASE_SECONDS,
@@ -31,14 +32,25 @@ from plystorm.tree.store import (
 WAKE_CHANNEL = "plystorm:wake"
 REVIEWS_PER_POLL = 500
 # Above the first share of `maxmemory` finished requests are deleted, and above the second no
-# request is admitted.
+# request is admitted and no full tree grows.
 EVICT_ABOVE, FULL_ABOVE = 0.7, 0.85
 EVICTIONS_PER_STEP = 500
+EVICT_AFTER_SECONDS = 2.0
+"""RequestSpout must see a request finished, or it takes it for lost and sends it in again."""
+MEMORY_FRESH_SECONDS = 0.02
 
 _SCRIPT = "\n".join(
     (files("plystorm.tree") / name).read_text()
     for name in ("prelude.lua", "frontier.lua", "requests.lua")
 )
+
+
+class Census(NamedTuple):
+    counts: dict[str, int]
+    open_requests: int
+    waiting: list[int]
+    """The jobs in each lane."""
+    busy_slots: int
 
 
 class RedisStore:
@@ -50,7 +62,12 @@ class RedisStore:
         self.redis: Any = redis.Redis.from_url(
             settings.redis, retry=Retry(NoBackoff(), 1), **options
         )
-        self._script = self.redis.register_script(_SCRIPT)
+        # A full Redis refuses new requests. The open ones must still finish, to make room.
+        self._admitting = self.redis.register_script(f"#!lua\n{_SCRIPT}")
+        self._script = self.redis.register_script(f"#!lua flags=allow-oom\n{_SCRIPT}")
+        self._measured_at = 0.0
+        self.counts: Counter[str] = Counter()
+        """What to add to the metrics' counters. It rides with the next step."""
         self._keep_seconds = settings.keep_seconds
 
     def admit(self, admissions: Sequence[Admission], now: float) -> list[tuple[Standing, str]]:
@@ -71,13 +88,12 @@ class RedisStore:
         }
         if not fields:
             return None
-        check_format(int(fields["format"]))
         return Stored(
             fields["question"].decode(),
             fields["timing"].decode(),
             int(fields["version"]),
             fields.get("state", b"").decode(),
-            "cancelled" in fields,
+            fields.get("stopped", b"").decode(),
             "lost" in fields,
             fields.get("reply", b"").decode(),
             [
@@ -85,6 +101,7 @@ class RedisStore:
                 for name, address in fields.items()
                 if name[:3] == "to:" and address
             ],
+            int(fields["format"]),
         )
 
     def records(self, key: str, names: Sequence[str] | None = None) -> dict[str, dict[str, str]]:
@@ -103,6 +120,7 @@ class RedisStore:
         }
 
     def commit(self, updates: Sequence[Update], now: float) -> list[list[tuple[str, bytes]] | None]:
+        self._prune([each.key for each in updates if each.expansions], now)
         packed = [
             (
                 *each[:4],
@@ -137,16 +155,38 @@ class RedisStore:
         )
         return Backlog([key.decode() for key in reviews], batches, waiting, float(next_due))
 
+    def reserve(self, slot: int, lanes: Sequence[int], now: float) -> bool:
+        """Sets a job aside for a slot that has no lease, if there is one.
+
+        The slot's own `lease` takes it up. If that never comes, the job is not to blame: it only
+        goes back to wait.
+        """
+        return bool(self._step("reserve", slot, lanes, now, now + LEASE_SECONDS))
+
+    def census(self) -> Census:
+        counts, *rest = self._step("census")
+        pairs = zip(counts[::2], counts[1::2], strict=True)
+        return Census({name.decode(): int(amount) for name, amount in pairs}, *rest)
+
     def make_room(self, now: float) -> bool:
         """Deletes the oldest finished requests if memory is short. False if it stays so."""
-        self._step("evict", now, 0)
+        before = now - EVICT_AFTER_SECONDS
+        self._step("evict", now, before, 0)
         while (used := self._memory_used()) > EVICT_ABOVE:
-            if not self._step("evict", now, EVICTIONS_PER_STEP):
+            if not self._step("evict", now, before, EVICTIONS_PER_STEP):
                 break
         return used <= FULL_ABOVE
 
     def close(self) -> None:
         self.redis.close()
+
+    def _prune(self, growing: Sequence[str], now: float) -> None:
+        """Ends these full trees if there is no room for them to grow."""
+        if growing and now - self._measured_at >= MEMORY_FRESH_SECONDS:
+            self._measured_at = now
+            if not self.make_room(now):
+                for key in growing:
+                    self._step("stop", key, "limit", now)
 
     def _memory_used(self) -> float:
         memory = self.redis.info("memory")
@@ -154,8 +194,11 @@ class RedisStore:
 
     def _step(self, step: str, *arguments: object) -> Any:
         # Redis's msgpack reader predates the binary type.
-        packed = msgpack.packb((step, FORMAT, self._keep_seconds, arguments), use_bin_type=False)
-        return self._script(args=[packed])
+        call = step, FORMAT, self._keep_seconds, self.counts, arguments
+        packed = msgpack.packb(call, use_bin_type=False)
+        result = (self._admitting if step == "admit" else self._script)(args=[packed])
+        self.counts.clear()
+        return result
 
 
 def _flat(record: Record) -> list[str | int]:

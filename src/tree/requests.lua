@@ -3,6 +3,7 @@
 local FINISHED = 'plystorm:finished'      -- finished requests, oldest first
 local EXPANSIONS = 'plystorm:expansions'  -- batches of full-tree positions
 local UNKNOWN, OPEN, CLOSED, TAKEN, NEW = 0, 1, 2, 3, 4
+local ANY_VERSION = -1
 
 -- A delivery is a field `to:ID`, whose address is emptied once it is published.
 local function unpublished(fields)
@@ -47,7 +48,7 @@ local function admit(now, review, key, question, timing, delivery, address, root
     write_record(key, 'root', root)
     if next(jobs) then offer(key, jobs) end
     set_due(key, due, now)
-    if call('DEL', record_key(key, 'cancel')) == 1 then flag(key, 'cancelled', now) end
+    if call('DEL', record_key(key, 'cancel')) == 1 then flag(key, 'stopped', 'cancelled', now) end
     return { NEW, '' }
   end
   if asked ~= question then
@@ -72,15 +73,21 @@ function steps.admit(admissions, now, review)
 end
 
 function steps.cancel(key, now)
-  if not flag(key, 'cancelled', now) then
+  if not flag(key, 'stopped', 'cancelled', now) then
     call('SET', record_key(key, 'cancel'), '1', 'EX', keep_seconds)
   end
 end
 
+function steps.stop(key, reason, now) flag(key, 'stopped', reason, now) end
+
 local function commit(now, key, question, version, state, records, jobs, expansions, due, reply)
   local request = record_key(key, 'request')
-  local asked, stored, closed = unpack(call('HMGET', request, 'question', 'version', 'reply'))
-  if closed or asked ~= question or tonumber(stored) ~= version then return false end
+  local asked, stored, closed, stopped =
+    unpack(call('HMGET', request, 'question', 'version', 'reply', 'stopped'))
+  if version == ANY_VERSION then version = tonumber(stored) end
+  if closed or asked ~= question or tonumber(stored) ~= version or stopped and reply == '' then
+    return false
+  end
   if reply == '' then
     call('HSET', request, 'version', version + 1, 'state', state)
     call('HDEL', request, 'lost')
@@ -134,9 +141,12 @@ function steps.poll(now, review, most_reviews, most_expansions)
   reclaim(now)
   local reviews = {}
   for _, key in ipairs(call('ZRANGEBYSCORE', DUE, '-inf', now, 'LIMIT', 0, most_reviews)) do
-    if call('EXISTS', record_key(key, 'request')) == 1 then
+    local version = call('HGET', record_key(key, 'request'), 'version')
+    if version then
       call('ZADD', DUE, review, key)
-      reviews[#reviews + 1] = key
+      touch(DUE, record_key(key, 'request'))
+      touch(record_key(key, 'root'))
+      if version ~= '0' or not queued(key) then reviews[#reviews + 1] = key end
     else
       call('ZREM', DUE, key)
       offer(key, {})
@@ -144,17 +154,26 @@ function steps.poll(now, review, most_reviews, most_expansions)
   end
   local batches = most_expansions > 0 and call('LPOP', EXPANSIONS, most_expansions) or {}
   local next_due = call('ZRANGE', DUE, 0, 0, 'WITHSCORES')[2] or 'inf'
+  touch(COUNTS)
   wake = false
   return { reviews, batches, waiting_jobs(), next_due }
 end
 
--- Forgets the requests that have expired, and deletes up to so many of the oldest finished ones.
-function steps.evict(now, count)
+-- Forgets the requests that have expired, and deletes up to so many that finished before a time.
+function steps.evict(now, before, most)
   call('ZREMRANGEBYSCORE', FINISHED, '-inf', now - keep_seconds)
-  if count == 0 then return 0 end
-  local oldest = call('ZPOPMIN', FINISHED, count)
-  for at = 1, #oldest, 2 do expire_request(oldest[at], 0) end
-  return #oldest / 2
+  local oldest = call('ZRANGEBYSCORE', FINISHED, '-inf', before, 'LIMIT', 0, most)
+  for _, key in ipairs(oldest) do
+    expire_request(key, 0)
+    call('ZREM', FINISHED, key)
+  end
+  return #oldest
+end
+
+function steps.census()
+  local waiting = {}
+  for lane = 0, LAST_LANE do waiting[lane + 1] = call('ZCARD', lane_key(lane)) end
+  return { call('HGETALL', COUNTS), call('ZCARD', DUE), waiting, call('ZCARD', LEASES) }
 end
 
 return run()

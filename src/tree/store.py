@@ -15,6 +15,7 @@ ROOT = "root"
 REVIEW_SECONDS = 5.0
 """How long an open request may go without its outstanding work being derived again."""
 LEASE_SECONDS = 5.0
+ANY_VERSION = -1
 
 
 def job_id(key: str, name: str) -> str:
@@ -65,20 +66,22 @@ class Stored(NamedTuple):
     version: int
     state: str
     """What the master wrote last."""
-    cancelled: bool
+    stopped: str
+    """The reply's `stopped`, if the request has been told to end."""
     lost: bool
     """Whether a slot has gone silent on one of its jobs since the last commit."""
     reply: str
     """Empty while the request is open."""
     deliveries: list[tuple[str, bytes]]
     """Those still to be published."""
+    format: int
 
 
 class Update(NamedTuple):
     key: str
     question: str
     version: int
-    """The one that was read."""
+    """The one that was read, or ANY_VERSION."""
     state: str
     records: Mapping[str, Record]
     jobs: Mapping[str, Entry | None]
@@ -127,6 +130,7 @@ class Store(Protocol):
     def commit(self, updates: Sequence[Update], now: float) -> list[list[tuple[str, bytes]] | None]:
         """Applies each update whose request is open, with that question and that version.
 
+        A request that has been told to end takes only an update that closes it.
         Gives the request's unpublished deliveries, or None where nothing was written.
         """
 
@@ -150,4 +154,5 @@ class Store(Protocol):
 
         The job of an expired lease is withdrawn, and its request is marked `lost` and made due.
         A due request comes up again after REVIEW_SECONDS, unless a commit sets another time.
+        One without a deadline is passed over while its first job still waits: nothing is lost.
         """

@@ -1,0 +1,142 @@
+"""A cluster's figures, read from Redis and Kafka, so that they are there while Storm is not."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import accumulate
+
+from kafka import TopicPartition
+from kafka.errors import KafkaError
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
+from prometheus_client.registry import Collector
+from redis import RedisError
+
+from plystorm.bolts.counts import LATENCY_NAMES
+from plystorm.errors import Unavailable
+from plystorm.protocol.kafka import GROUP, open_consumer
+from plystorm.settings import BULK_TOPIC, REQUESTS_TOPIC, Settings
+from plystorm.spouts.ledger import listed_in
+from plystorm.tree.priority import Lane
+from plystorm.tree.redis_store import Census, RedisStore
+
+TOPICS = (REQUESTS_TOPIC, BULK_TOPIC)
+KAFKA_WAIT_MS = 3000
+
+_COUNTERS = {
+    "replies": "Final replies that Kafka has taken, errors and repeats included.",
+    "deadlines": "Replies to requests with a deadline.",
+    "missed_deadlines": "Replies that Kafka took after their deadline.",
+    "nodes": "Positions searched.",
+    "replays": "Messages sent in again, after a failure or because Redis forgot them.",
+    "lost_jobs": "Jobs on which a slot died or hung.",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A part is None if its service did not answer."""
+
+    census: Census | None
+    backlog: Mapping[str, int] | None
+
+
+def read(settings: Settings) -> Reading:
+    return Reading(read_census(settings), _read_backlog(settings))
+
+
+def read_census(settings: Settings) -> Census | None:
+    try:
+        with closing(RedisStore(settings)) as store:
+            return store.census()
+    except RedisError:
+        return None
+
+
+def labelled(counts: Mapping[str, int], name: str) -> dict[str, int]:
+    """The counters `name:LABEL`, by label."""
+    prefix = f"{name}:"
+    return {each.removeprefix(prefix): counts[each] for each in counts if each.startswith(prefix)}
+
+
+def latency_buckets(counts: Mapping[str, int]) -> list[tuple[str, float]]:
+    """Each bound in seconds, with the number of replies that took no longer."""
+    totals = accumulate(counts.get(name, 0) for name in LATENCY_NAMES)
+    return list(zip((name.partition(":")[2] for name in LATENCY_NAMES), totals, strict=True))
+
+
+class ClusterCollector(Collector):
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def collect(self) -> Iterator[Metric]:
+        reading = read(self._settings)
+        up = {"redis": reading.census is not None, "kafka": reading.backlog is not None}
+        yield _gauges("service_up", "Whether the service answered.", "service", up)
+        if reading.backlog is not None:
+            meaning = "Messages that are unread or unanswered, as of the last commit."
+            yield _gauges("backlog", meaning, "topic", reading.backlog)
+        if reading.census is not None:
+            yield from _from_redis(reading.census)
+
+
+def _from_redis(census: Census) -> Iterator[Metric]:
+    counts = census.counts
+    requests = dict.fromkeys(TOPICS, 0) | labelled(counts, "requests")
+    yield _counters("requests", "Requests read from Kafka.", "topic", requests)
+    errors = {"internal": 0} | labelled(counts, "errors")
+    yield _counters("errors", "Error replies.", "code", errors)
+    for name, meaning in _COUNTERS.items():
+        yield CounterMetricFamily(f"plystorm_{name}", meaning, counts.get(name, 0))
+    yield HistogramMetricFamily(
+        "plystorm_latency_seconds",
+        "From Kafka taking a request to Kafka taking its final reply.",
+        latency_buckets(counts),
+        counts.get("latency_us", 0) / 1e6,
+    )
+    yield GaugeMetricFamily("plystorm_open_requests", "Requests under way.", census.open_requests)
+    yield GaugeMetricFamily("plystorm_busy_slots", "Slots that hold a job.", census.busy_slots)
+    waiting = {lane.name.lower(): census.waiting[lane] for lane in Lane}
+    yield _gauges("frontier_jobs", "Jobs that wait for a slot.", "lane", waiting)
+
+
+def _counters(name: str, meaning: str, label: str, values: Mapping[str, int]) -> Metric:
+    family = CounterMetricFamily(f"plystorm_{name}", meaning, labels=[label])
+    for each, value in values.items():
+        family.add_metric([each], value)
+    return family
+
+
+def _gauges(name: str, meaning: str, label: str, values: Mapping[str, int]) -> Metric:
+    family = GaugeMetricFamily(f"plystorm_{name}", meaning, labels=[label])
+    for each, value in values.items():
+        family.add_metric([each], value)
+    return family
+
+
+def _read_backlog(settings: Settings) -> dict[str, int] | None:
+    try:
+        consumer = open_consumer(settings, group_id=GROUP)
+    except Unavailable:
+        return None
+    backlog = dict.fromkeys(TOPICS, 0)
+    try:
+        partitions = [
+            TopicPartition(topic, number)
+            for topic in TOPICS
+            for number in consumer.partitions_for_topic(topic)
+        ]
+        starts = consumer.beginning_offsets(partitions)
+        for partition, end in consumer.end_offsets(partitions).items():
+            commit = consumer.committed(partition, metadata=True, timeout_ms=KAFKA_WAIT_MS)
+            resume, older = (commit.offset, listed_in(commit.metadata or "")) if commit else (0, [])
+            backlog[partition.topic] += max(end - max(resume, starts[partition]), 0) + len(older)
+    except KafkaError:
+        return None
+    finally:
+        consumer.close(timeout_ms=0)
+    return backlog
