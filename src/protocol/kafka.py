@@ -17,15 +17,14 @@ _COMMON = {
     "request_timeout_ms": 5000,
     "reconnect_backoff_max_ms": 1000,
     "metadata_max_age_ms": 10_000,
-    "metrics_enabled": False,
 }
-_NO_NEW_TOPICS = {"allow_auto_create_topics": False}
+_NOT_FOR_ADMIN = {"allow_auto_create_topics": False, "metrics_enabled": False}
 
 
 def open_consumer(settings: Settings, **options: Any) -> Any:
     """Give it partitions with `assign`: joining a group under short polls can hang for good."""
     return _open(
-        KafkaConsumer, settings, {**_NO_NEW_TOPICS, "enable_auto_commit": False, **options}
+        KafkaConsumer, settings, {**_NOT_FOR_ADMIN, "enable_auto_commit": False, **options}
     )
 
 
@@ -44,7 +43,7 @@ def open_producer(settings: Settings, retry_seconds: int) -> Any:
         "max_in_flight_requests_per_connection": 1,
         "acks": -1,
     }
-    return _open(KafkaProducer, settings, _NO_NEW_TOPICS | options)
+    return _open(KafkaProducer, settings, _NOT_FOR_ADMIN | options)
 
 
 def known_partitions(consumer: Any, topic: str) -> set[int]:
