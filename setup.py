@@ -28,6 +28,7 @@ DIRECTIVES = {
     "cpow": True,
     "initializedcheck": False,
     "auto_pickle": False,
+    "binding": False,
 }
 X86 = platform.machine() == "x86_64"
 FLAGS = ["-O3", "-g0", *(["-mpopcnt"] if X86 else [])]

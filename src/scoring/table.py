@@ -9,7 +9,7 @@ from pathlib import Path
 
 from plystorm.errors import SetupError
 
-STAMP = b"plystorm table 1".ljust(64, b"\0")
+STAMP = b"plystorm table 2".ljust(64, b"\0")
 """A table ends with the version of its format, which covers the heuristics too."""
 
 MAX_MEGABYTES = 131_072
@@ -32,10 +32,11 @@ class Table:
         except OSError as error:
             raise SetupError(f"cannot make a table of {megabytes} MB: {error}") from error
         self.words = memory[: -len(STAMP)].cast("Q")
+        self.address = _address(self.words)
 
     def clear(self) -> None:
         """Forget everything. No search may be running."""
-        ctypes.memset(_address(self.words), 0, self.words.nbytes)
+        ctypes.memset(self.address, 0, self.words.nbytes)
 
 
 def _private_memory(size: int) -> memoryview:

@@ -1,9 +1,16 @@
 """Plain minimax and the heuristics, written cell by cell with none of the kernel's tricks."""
 
+import math
 from functools import cache
 
 from plystorm.games.connect4 import ConnectFour
-from plystorm.scoring.score import HEURISTIC_LIMIT, WIN, farther
+from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, farther
+
+
+def settle(search, position, depth=SOLVE, alpha=-WIN, beta=WIN):
+    search.start(position, depth, alpha, beta)
+    assert search.run(math.inf)
+    return search.bounds()
 
 
 @cache
@@ -45,12 +52,12 @@ def prospects(game, stones, others, parity):
     total = 0
     for line in game.lines:
         vertical = line & line >> 1
-        if not vertical and not line & others:
-            total += (0, 1, 4, 4)[(line & stones).bit_count()]
+        if not line & others:
+            total += (0, 0 if vertical else 2, 5, 5)[(line & stones).bit_count()]
     stoppers = [(x, y) for x, y in waiting_threats(game, others, stones) if y % 2 != parity]
     for x, y in waiting_threats(game, stones, others):
-        if not any(x == column and y < row for column, row in stoppers):
-            total += 32 if y % 2 == parity else 8
+        if y % 2 == parity and not any(x == column and y < row for column, row in stoppers):
+            total += 16
     return total
 
 
@@ -72,7 +79,7 @@ def random_position(game, rng, empty):
             children = [game.play(position, move) for move in game.moves(position)]
             rng.shuffle(children)
             unfinished = (child for child in children if game.result(child) is None)
-            if rng.random() < 0.9:
+            if len(children) < 10 and rng.random() < 0.9:
                 unfinished = sorted(unfinished, key=lambda child: can_win(game, child))
             position = next(iter(unfinished), None)
             if position is None:

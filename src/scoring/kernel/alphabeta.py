@@ -6,6 +6,7 @@ can stop before any node at no cost, and what it has proved can be read off the 
 
 import cython
 from cython.cimports.layout import Entry, Moves, Node, State
+from cython.cimports.machine import Bits
 
 from plystorm.scoring.kernel.entries import recall, remember
 from plystorm.scoring.kernel.moves import (
@@ -85,13 +86,14 @@ def enter(state: cython.pointer[State], node: cython.pointer[Node]) -> cython.bi
 def expand(state: cython.pointer[State], node: cython.pointer[Node]) -> None:
     # 1. A move may reach the target on sight.
     parent: cython.pointer[Node] = node - 1
-    list_moves(state, node, parent.moves.replies[parent.current])
+    cells: Bits = parent.moves.replies[parent.current]
+    list_moves(state, node, cells)
     if node.lower >= node.target:
         return
 
     # 2. Order the moves, while their buckets are on the way.
-    rank_moves(state, node)
+    rank_moves(state, node, cells)
 
     # 3. The table may know one that reaches it. Near the leaves, asking costs more than it saves.
-    if node.depth > 2 and 3 * node.depth > 2 * state.memory.shallow:
+    if cells & (cells - 1) and node.depth > max(2, state.memory.shallow - 12):
         look_up_moves(state, node)

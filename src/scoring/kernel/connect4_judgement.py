@@ -66,19 +66,19 @@ def promise(grid: cython.pointer[Grid], after: Boards, cell: Lanes, replies: Lan
 
 
 @native
-def prospects(lines: OpenLines, threats: Lanes, rows: Bits) -> Numbers:
-    return lines.begun + 3 * lines.advanced + 8 * count(threats) + 24 * count(threats & rows)
+def prospects(grid: cython.pointer[Grid], stones: Lanes, others: Lanes, threats: Lanes) -> Numbers:
+    """The weights are in the proportions that best predict the results of solved positions."""
+    lines: OpenLines = open_lines(grid, stones, others)
+    towers: Lanes = line_starts(grid.full & ~others, 1) & stones & stones >> 1
+    return 2 * lines.begun + 3 * lines.advanced + 5 * count(towers) + 16 * count(threats)
 
 
 @native
 def heuristic(grid: cython.pointer[Grid], boards: Boards) -> Numbers:
-    """Open lines, and threats that must wait, above all those on the rows of their side."""
+    """Open lines of four, and the threats that zugzwang will make good before the opponent's."""
     waiting: Lanes = ~playable(grid, boards.mine | boards.theirs)
     rows: Bits = favoured_rows(grid, boards.empty)
-    mine: Lanes = boards.my_threats & waiting
-    theirs: Lanes = boards.their_threats & waiting
-    return prospects(
-        open_lines(grid, boards.mine, boards.theirs), mine & ~above(grid, theirs & ~rows), rows
-    ) - prospects(
-        open_lines(grid, boards.theirs, boards.mine), theirs & ~above(grid, mine & rows), ~rows
-    )
+    mine: Lanes = boards.my_threats & waiting & rows
+    theirs: Lanes = boards.their_threats & waiting & ~rows
+    ours: Numbers = prospects(grid, boards.mine, boards.theirs, mine & ~above(grid, theirs))
+    return ours - prospects(grid, boards.theirs, boards.mine, theirs & ~above(grid, mine))

@@ -14,7 +14,7 @@ from plystorm.scoring.kernel.tactics import list_cells
 
 @native
 def prepare(grid: cython.pointer[Grid]) -> None:
-    grid.shallow_solve = 8
+    grid.shallow_solve = 10
     grid.shallow_depth = 2
     marks: cython.int
     for marks in range(1, grid.run + 1):

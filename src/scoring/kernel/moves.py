@@ -88,7 +88,7 @@ def prefetch_batch(
 
 
 @native
-def rank_moves(state: cython.pointer[State], node: cython.pointer[Node]) -> None:
+def rank_moves(state: cython.pointer[State], node: cython.pointer[Node], cells: Bits) -> None:
     """Ranks are positive and end in the move's place, so the highest rank names its move."""
     moves: cython.pointer[Moves] = node.moves
     boards: Boards = spread_board(node.board)
@@ -97,7 +97,7 @@ def rank_moves(state: cython.pointer[State], node: cython.pointer[Node]) -> None
         cell: Lanes = lanes_at(moves.cell, batch)[0]
         after: Boards = boards_after(boards, cell, lanes_at(moves.threats, batch)[0])
         merit: Numbers = spread_number(UNREACHABLE)
-        if node.depth > 1 and node.places > 1:
+        if node.depth > 1 and cells & (cells - 1):
             merit += promise(state.grid, after, cell, lanes_at(moves.replies, batch)[0])
         numbers_at(moves.rank, batch)[0] = merit << 6 | places_in(batch)
     # In a solve the move that served another target is no better a guess than `promise`.

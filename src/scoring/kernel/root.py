@@ -96,7 +96,7 @@ def open_root(state: cython.pointer[State], depth: cython.int) -> None:
         list_last_move(root, blocks or legal, -state.base - win_in(2, board.empty))
     else:
         list_moves(state, root, cells)
-        rank_moves(state, root)
+        rank_moves(state, root, cells)
         if depth > 2:
             drop_mirror_images(root)
     sum_up(root)
@@ -168,13 +168,21 @@ def proceed(state: cython.pointer[State], nodes: cython.longlong) -> cython.bint
             open_root(state, state.root.depth + 2)
             continue
         if state.top == cython.NULL:
-            state.root.target = next_target(state)
-            state.top = state.root
+            begin_probe(state, next_target(state))
         advance(state, node_limit)
         if state.top != cython.NULL:
             return False
         learn(state)
     return True
+
+
+@native
+def begin_probe(state: cython.pointer[State], target: cython.int) -> None:
+    state.root.target = target
+    state.top = state.root
+    if state.solving:
+        # Each grade that the target lies from a draw takes two plies off every subtree.
+        state.memory.shallow = state.grid.shallow_solve + 2 * max(target - 1, -target)
 
 
 @native

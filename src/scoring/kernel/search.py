@@ -89,7 +89,6 @@ class Search:
     state: State
     rules: Rules
     table: Table
-    words: Word[::1]
     block: cython.p_void
     stride: cython.int
     paused: Word
@@ -104,9 +103,9 @@ class Search:
         self.stride = max(4, 16_384 // moves**2)
 
         # A small game keeps to the start of the table, and leaves the other pages untouched.
-        self.words = table.words
+        address: cython.size_t = table.address
         buckets: Word = min(len(table.words) // 8, max(rules.positions, 64)) * 2
-        self.state.memory.table = Region(cython.address(self.words[0]), buckets)
+        self.state.memory.table = Region(cython.cast(cython.pointer[Word], address), buckets)
         divide(cython.address(self.state.memory))
 
         size: cython.size_t = (cells + 1) * (cython.sizeof(Moves) + cython.sizeof(Node))
