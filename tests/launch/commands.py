@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
+
 import plystorm
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -27,6 +29,11 @@ def cluster_status(program=PLYSTORM, **options):
 
 def pids(status, name):
     return {process["pid"] for process in status["processes"] if process["name"] == name}
+
+
+def working_in(folder):
+    processes = psutil.process_iter(["cwd"])
+    return [each for each in processes if (each.info["cwd"] or "").startswith(str(folder))]
 
 
 def assert_answers(settings, meanwhile=lambda: None):

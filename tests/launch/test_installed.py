@@ -11,7 +11,6 @@ import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import psutil
 import pytest
 import redis
 
@@ -19,7 +18,7 @@ from plystorm.cluster.local import LocalCluster
 from plystorm.cluster.record import STANDARD_PORTS
 from plystorm.cluster.tables import DEPLOYMENT
 from plystorm.cluster.waiting import wait_until
-from tests.launch.commands import CHECKOUT, assert_answers, cluster_status, pids, run
+from tests.launch.commands import CHECKOUT, assert_answers, cluster_status, pids, run, working_in
 
 pytestmark = [pytest.mark.cluster, pytest.mark.timeout(600)]
 
@@ -145,8 +144,3 @@ def test_down_leaves_nothing(started, program, user, wide):
     assert working_in(wide.home) == []
     assert not table.exists()
     assert "Server started" in run(program, "cluster", "logs", "kafka", "-n", "999", **user).stdout
-
-
-def working_in(folder):
-    processes = psutil.process_iter(["cwd"])
-    return [each for each in processes if (each.info["cwd"] or "").startswith(str(folder))]
