@@ -151,7 +151,7 @@ class Simulation:
             if idle_since is None:
                 yield from self._stretch(slot)
             else:
-                yield LINGER_POLL_SECONDS
+                yield LINGER_POLL_SECONDS * max(1, len(self._slots) / 16)
             yield self._redis()
             idle_since = None if slot.check_in() else idle_since or self.now
         slot.check_out()

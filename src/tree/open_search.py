@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from heapq import nlargest
+from typing import NamedTuple
 
 from plystorm.protocol import wire
 from plystorm.scoring.score import SOLVE
@@ -10,7 +11,7 @@ from plystorm.tree import records
 from plystorm.tree.admission import WHOLE
 from plystorm.tree.leaf_search import Searches
 from plystorm.tree.messages import Job, Report
-from plystorm.tree.node import Leaf, Path
+from plystorm.tree.node import Leaf, Node, Path
 from plystorm.tree.open_request import OpenRequest
 from plystorm.tree.order import Order
 from plystorm.tree.plan import needed_leaves
@@ -23,14 +24,32 @@ GRACE_SECONDS = 0.01
 PROGRESS_SECONDS = 0.05
 RENEWAL_SECONDS = 600.0
 """Records expire, so those of a long search are written again this often."""
-JOBS_PER_SLOT = 3
+JOBS_PER_SLOT = 2
+RECORD_SECONDS = 0.25
+"""A split search's bounds change far more often than anyone needs them written."""
+FINAL_PLIES = 2
+"""The reply does not wait for the last changes to records that lie deeper than this."""
+RANK_TOLERANCE = 1.3
+"""A job's entry is not written again for a rank that has moved by less than this factor."""
+
+
+class _Terms(NamedTuple):
+    """On which a job was last offered. Only the leading one has a tier."""
+
+    tier: int | None
+    rank: float
+
+    def resembles(self, other: "_Terms") -> bool:
+        drift = max(self.rank / other.rank, other.rank / self.rank)
+        return self.tier == other.tier and drift < RANK_TOLERANCE
 
 
 class OpenSearch(OpenRequest):
     def __init__(self, order: Order, settings: Settings, searches: Searches) -> None:
         super().__init__(order, settings, searches)
-        self._offered: dict[str, object] = {}
-        """The wanted jobs, each with whatever would change its entry in the frontier."""
+        self._offered: dict[str, _Terms] = {}
+        self._written: set[str] = set()
+        self._write_at = 0.0
         self._heirs: list[tuple[int, Path]] = []
         self._review_at = 0.0
         self._renew_at = order.received + RENEWAL_SECONDS
@@ -41,6 +60,7 @@ class OpenSearch(OpenRequest):
         super().restore(state, stored)
         self.tree.merge(records.stored_findings(stored.values()))
         self.tree.changed.clear()
+        self._written.update(stored)
 
     def absorb(self, report: Report) -> None:
         super().absorb(report)
@@ -68,10 +88,14 @@ class OpenSearch(OpenRequest):
         jobs = self._leaf_jobs(depth) if split else self._whole_job()
         self._heirs.clear()
         due = min(self._review_at, until if split else end)
-        written = self._changed_records(now)
-        if depth in self.tree.passes:
-            root = self.tree.passes[depth]
-            written[ROOT] = records.node_record(self.order.key, self.order.request, depth, root)
+        written: dict[str, Record] = {}
+        if split and now < self._write_at:
+            due = min(due, self._write_at)
+        elif self.tree.changed or now >= self._renew_at:
+            self._write_at = now + RECORD_SECONDS
+            written = self._changed_records(now)
+            if depth in self.tree.passes:
+                written[ROOT] = self._record(depth, self.tree.passes[depth])
         return self._update(written, due)._replace(jobs=jobs)
 
     def progress(self, now: float) -> str | None:
@@ -89,11 +113,14 @@ class OpenSearch(OpenRequest):
         reply = self._answer(stopped, now)
         solving = SOLVE in tree.passes and (request.solve or tree.is_finished(SOLVE))
         depth = SOLVE if solving else tree.deepest
-        tree.changed = {(each, path) for each, path in tree.changed if each == depth and path}
+        plies = max(FINAL_PLIES, request.keep_plies)
+        tree.changed = {
+            (each, path) for each, path in tree.changed if each == depth and 0 < len(path) <= plies
+        }
         written = self._changed_records(now)
         root = records.answered_root(reply)
         if depth in tree.passes:
-            root |= records.links(self.order.key, depth, tree.passes[depth])
+            root |= self._links(depth, tree.passes[depth])
         return self.closing(reply, written | {ROOT: root}, now)
 
     def _whole_job(self) -> dict[str, Entry | None]:
@@ -111,14 +138,15 @@ class OpenSearch(OpenRequest):
         tier = tier_of(self.order, self._tally.seconds)
 
         jobs: dict[str, Entry | None] = {}
-        offered: dict[str, object] = {}
+        offered: dict[str, _Terms] = {}
         for leaf in leaves:
             name = f"{depth}:{','.join(leaf.path)}:{leaf.alpha}:{leaf.beta}"
             leads = not jobs
-            offered[name] = terms = (tier,) if leads else ranks[leaf]
-            if self._offered.get(name) == terms:
-                jobs[name] = None
+            terms, before = _Terms(tier if leads else None, ranks[leaf]), self._offered.get(name)
+            if before is not None and before.resembles(terms):
+                offered[name], jobs[name] = before, None
                 continue
+            offered[name] = terms
             job = Job(self.order, leaf, (), self._tally.started)
             entry = (
                 leading_entry(job, self._tally.seconds) if leads else spare_entry(job, ranks[leaf])
@@ -137,12 +165,24 @@ class OpenSearch(OpenRequest):
         if now >= self._renew_at:
             self._renew_at = now + RENEWAL_SECONDS
             tree.changed.update((depth, node.path) for depth, node in tree.inner_nodes())
-        written: dict[str, Record] = {}
-        for depth, path in tree.changed:
-            if node := tree.find(depth, path):
-                record = records.node_record(self.order.key, tree.request, depth, node)
-                written[records.node_name(depth, path)] = records.with_finding(
-                    record, node.finding(depth)
-                )
+        nodes = {
+            records.node_name(depth, path): (depth, node)
+            for depth, path in tree.changed
+            if (node := tree.find(depth, path))
+        }
         tree.changed.clear()
-        return written
+        self._written.update(nodes)
+        return {
+            name: records.with_finding(self._record(depth, node), node.finding(depth))
+            for name, (depth, node) in nodes.items()
+        }
+
+    def _record(self, depth: int, node: Node) -> dict[str, str | int]:
+        return records.node_record(self.order.request, node) | self._links(depth, node)
+
+    def _links(self, depth: int, node: Node) -> dict[str, str | int]:
+        return {
+            "node:" + move: records.redis_key(self.order.key, name)
+            for move, child in node.children.items()
+            if child.children and (name := records.node_name(depth, child.path)) in self._written
+        }

@@ -15,6 +15,7 @@ Ranked = Iterator[tuple[Leaf, float]]
 FAINT = 0.004
 """A leaf less likely than this is not worth a slot."""
 EVEN = 0.5
+NEXT_PROBE = 0.5
 # The chance that a move cuts off: the first, where a cutoff is expected, and any other.
 LIKELY, UNLIKELY = 0.85, 0.1
 
@@ -70,9 +71,9 @@ class _Planner:
                 continue
             target = high if probe is None else farther(probe, ply)
             yield from self._moves(node, target - 1, target, odds, EVEN)
-            if odds * EVEN >= FAINT:
+            if odds * NEXT_PROBE >= FAINT:
                 halves = ((low, target - 1), (target, high))
-                ranges += [(start, end, odds * EVEN) for start, end in halves if start < end]
+                ranges += [(start, end, odds * NEXT_PROBE) for start, end in halves if start < end]
 
     def _moves(self, node: Node, alpha: int, beta: int, chance: float, cutoff: float) -> Ranked:
         """The eldest child gets the window. The others need only be shown no better."""

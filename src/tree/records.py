@@ -36,7 +36,7 @@ def unscored_root(request: Request, moves: Iterable[str]) -> Record:
     return record
 
 
-def node_record(key: str, request: Request, depth: int, node: Node) -> dict[str, str | int]:
+def node_record(request: Request, node: Node) -> dict[str, str | int]:
     ply = len(node.path)
     lower, upper = (-node.upper, -node.lower) if ply % 2 else (node.lower, node.upper)
     position = position_after(request, node.path)
@@ -57,15 +57,7 @@ def node_record(key: str, request: Request, depth: int, node: Node) -> dict[str,
         if move == best and node.exact:
             value = shown(node.lower, node.upper, ply + 1, True)
         _set_child(record, move, *_for_root(ply, value))
-    return record | links(key, depth, node)
-
-
-def links(key: str, depth: int, node: Node) -> dict[str, str]:
-    return {
-        "node:" + move: redis_key(key, node_name(depth, child.path))
-        for move, child in node.children.items()
-        if child.children
-    }
+    return record
 
 
 def answered_root(reply: Mapping[str, Any]) -> dict[str, str | int]:
