@@ -13,11 +13,14 @@ if TYPE_CHECKING:
     from plystorm.engine.client import connect
     from plystorm.engine.embedded import Engine, best_move
     from plystorm.engine.pending import Pending
+    from plystorm.games.catalog import register_game
+    from plystorm.games.game import Game
     from plystorm.protocol.reply import Reply
     from plystorm.protocol.tree_node import TreeNode
 
 __all__ = [
     "Engine",
+    "Game",
     "Pending",
     "Reply",
     "RequestError",
@@ -26,10 +29,13 @@ __all__ = [
     "Unavailable",
     "best_move",
     "connect",
+    "register_game",
 ]
 
 _MODULES = {
     "Engine": "engine.embedded",
+    "Game": "games.game",
+    "register_game": "games.catalog",
     "Pending": "engine.pending",
     "Reply": "protocol.reply",
     "TreeNode": "protocol.tree_node",

@@ -37,6 +37,7 @@ class Limits:
     message_bytes: int = _whole(65_536, least=256, most=2**20)
     nesting: int = _whole(16, least=4, most=200)
     id_length: int = _whole(256, least=64, most=65_536)
+    board_cells: int = _whole(400, least=9, most=400)
     depth: int = _whole(200, most=1000)
     time_ms: int = _whole(86_400_000, most=2**40)
     stored_nodes: int = _whole(250_000, most=2**32)
@@ -66,6 +67,8 @@ class Settings:
     supervisors: int = _whole(1, most=16)
     """Of the local cluster only, like `redis_mb`."""
     redis_mb: int = _whole(1024, least=4, most=2**20)
+    game_files: list[str] = field(default_factory=list)
+    """Python files with games of one's own. Every worker must find them at these paths."""
     limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
@@ -88,6 +91,8 @@ class Settings:
             settings,
             kafka_options=_with_secrets(settings.kafka_options),
             redis_options=_with_secrets(settings.redis_options),
+            # Workers run in a folder of their own.
+            game_files=[str(Path(each).expanduser().absolute()) for each in settings.game_files],
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -132,7 +137,7 @@ class Settings:
                 if service not in values and service in base:
                     # The options belong to the address: those of another server would not fit.
                     values |= {name: base[name] for name in (service, f"{service}_options")}
-            return cls.from_dict(values)
+            return cls.from_dict({"game_files": base.get("game_files", []), **values})
         except SetupError as error:
             sources = [str(path)] if section else []
             sources += [f"PLYSTORM_{service.upper()}" for service in addresses]
@@ -227,5 +232,8 @@ def _check_value(name: str, value: object, declared: Field[Any]) -> None:
             raise SetupError(f"{name} must be a whole number from {least} to {most}, not {value!r}")
     elif declared.type is str and not isinstance(value, str):
         raise SetupError(f"{name} must be text")
+    elif name == "game_files":
+        if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
+            raise SetupError("game_files must be a list of paths")
     elif name.endswith("_options") and not isinstance(value, Mapping):
         raise SetupError(f"{name} must be a JSON object")

@@ -10,6 +10,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).resolve().parent.parent
+GAME_FILES = [
+    str(ROOT / name)
+    for name in ("examples/nim.py", "examples/othello.py", "tests/plugins/awkward.py")
+]
 SERVICE_FIXTURES = {"cluster", "redis_url"}
 
 settings.register_profile(
@@ -87,7 +91,7 @@ def cluster(tmp_path_factory):
 
     local = LocalCluster(tmp_path_factory.mktemp("home"), standard_ports=False)
     try:
-        local.up()
+        local.up(changes={"game_files": GAME_FILES})
         yield local
     finally:
         local.down()

@@ -13,7 +13,8 @@ from redis import RedisError
 from streamparse import Bolt, Stream
 
 from plystorm.bolts.pipe import Pipe
-from plystorm.errors import Unavailable
+from plystorm.errors import SetupError, Unavailable
+from plystorm.games.catalog import registry
 from plystorm.settings import Settings
 from plystorm.tree.batches import close_failures
 from plystorm.tree.messages import FORMAT, pack, unpack
@@ -64,6 +65,11 @@ class Component:
         logging.getLogger("plystorm").setLevel(logging.INFO)
         # It logs every failed attempt to reconnect.
         logging.getLogger("kafka").setLevel(logging.CRITICAL)
+        for path in self.settings.game_files:
+            try:
+                registry.add_file(path)
+            except SetupError as error:  # the other games are still served
+                log.error("%s", error)
         self.prepare()
 
     def prepare(self) -> None:

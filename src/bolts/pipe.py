@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import sys
 import threading
 from collections import deque
 from typing import Any
@@ -16,9 +17,11 @@ class Pipe:
     """Stands in for pystorm's serializer, which cannot tell whether more input is waiting."""
 
     def __init__(self) -> None:
-        # Whatever else writes to standard output would corrupt the protocol.
+        # Whatever else writes to standard output would corrupt the protocol. Storm does not
+        # drain standard error while a tuple is in hand, so a plug-in's prints go nowhere.
         self._out = os.dup(1)
-        os.dup2(2, 1)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        sys.stderr = sys.stdout
         self.output_stream = None
         self._sending = threading.Lock()
         self._messages: deque[bytes] = deque()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
+from plystorm.cli import terminal
 from plystorm.cli.files import results
 from plystorm.cli.files.entry import Defaults, Entry
 from plystorm.cli.files.source import Source
@@ -69,7 +70,7 @@ def analyze(
     if output and output.is_file() and os.path.samestat(output.stat(), source.lines.status):
         raise typer.BadParameter("--output would overwrite the input")
 
-    on_terminal = output is None and sys.stdout.isatty()
+    on_terminal = output is None and terminal.results().isatty()
     layout: results.Layout = results.JsonLines(defaults)
     if output_format is Format.CSV:
         layout = results.Csv(source.columns, defaults, on_terminal=on_terminal)
@@ -146,7 +147,7 @@ def _answers(
 
 def _writing(path: Path | None, *, append: bool) -> AbstractContextManager[TextIO]:
     if path is None:
-        return nullcontext(sys.stdout)
+        return nullcontext(terminal.results())
     return path.open("a" if append else "w", encoding="utf-8", newline="")
 
 

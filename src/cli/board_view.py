@@ -1,5 +1,6 @@
 """Draws a reply: the board with each move's value, and the result in words."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 from string import ascii_lowercase
@@ -8,8 +9,10 @@ from typing import NamedTuple
 import typer
 
 from plystorm.cli import phrases
+from plystorm.cli.terminal import printable
 from plystorm.games.catalog import game_named
 from plystorm.games.connect4 import ConnectFour
+from plystorm.games.grid import GridGame
 from plystorm.protocol.reply import Reply
 
 _NARROWEST = 3
@@ -25,9 +28,9 @@ class _Cell(NamedTuple):
 
 
 def describe(reply: Reply) -> str:
-    lines = [draw_board(reply), "", typer.style(phrases.verdict(reply), bold=True)]
+    lines = [draw_board(reply), "", typer.style(printable(phrases.verdict(reply)), bold=True)]
     if len(reply.line) > 1:
-        lines.append(f"Best line: {' '.join(reply.line)}")
+        lines.append(f"Best line: {printable(' '.join(reply.line))}")
     notes = [phrases.tree_size(reply), phrases.effort(reply) if reply.move else None]
     if any(each.bound != "exact" for each in reply.scores):
         notes.append("<= and >= are bounds, ? is not searched; --all-scores asks for every value.")
@@ -38,6 +41,9 @@ def draw_board(reply: Reply) -> str:
     """The chosen move is in brackets, so that nothing depends on colour."""
     game = game_named(reply.game)
     values = _values(reply)
+    if not isinstance(game, GridGame):
+        listed = [f"  {printable(move)}: {_styled(value)}" for move, value in values.items()]
+        return "\n".join([*map(printable, re.split("[/\n]", reply.board)), "", *listed]).rstrip()
     rows = [[_mark(mark) for mark in row] for row in reply.board.split("/")]
     if isinstance(game, ConnectFour):
         # Values under the columns would spread them too far apart to see a diagonal.

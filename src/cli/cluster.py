@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from plystorm.cli.options import GameFiles, load_games
 from plystorm.cluster.local import LocalCluster
 from plystorm.cluster.logs import follow as follow_logs
 from plystorm.cluster.logs import tail
@@ -50,6 +51,7 @@ def up(
     supervisors: Annotated[int | None, typer.Option(help="Storm supervisors.")] = None,
     assignments: Assignments = None,
     config: Config = None,
+    game_file: GameFiles = None,
     storm_only: Annotated[
         bool, typer.Option("--storm-only", help="Use the configured Kafka and Redis.")
     ] = False,
@@ -60,6 +62,9 @@ def up(
     """Start whatever is not running, and return once a board has been answered."""
     changes = _changes(assignments, workers=workers, slots=slots, supervisors=supervisors)
     settings = Settings.load(config or CONFIG_FILE)
+    # A file that cannot be loaded gets its message here, not in the workers' logs.
+    if game_files := load_games(game_file, settings):
+        changes["game_files"] = game_files
     # So that being told to end cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _steps() as progress:

@@ -17,6 +17,7 @@ COMMANDS = {
     "analyze": "plystorm.cli.analyze:analyze",
     "tree": "plystorm.cli.tree:tree",
     "book": "plystorm.cli.book:app",
+    "check-game": "plystorm.cli.check_game:check",
     "cluster": "plystorm.cli.cluster:app",
     "deploy": "plystorm.cli.cluster:deploy",
     "metrics": "plystorm.cli.metrics:metrics",

@@ -10,11 +10,15 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import plystorm
+from plystorm.cli.terminal import results_apart
+from plystorm.games.catalog import registry
+from plystorm.settings import Settings
 
 if TYPE_CHECKING:
     from plystorm.engine.base import BaseEngine
@@ -44,6 +48,23 @@ Progress = Annotated[
     bool | None,
     typer.Option(help="Show progress on standard error. Default: if that is a terminal."),
 ]
+GameFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--game-file", exists=True, dir_okay=False, help="A Python file with a game of your own."
+    ),
+]
+
+
+def load_games(files: list[Path] | None, settings: Settings | None = None) -> list[str]:
+    """Loads the configured game files and these, and returns the paths of all."""
+    paths = [
+        *(settings or Settings.load()).game_files,
+        *(str(each.absolute()) for each in files or ()),
+    ]
+    for path in paths:
+        registry.add_file(path)
+    return paths
 
 
 @dataclass(frozen=True)
@@ -52,7 +73,9 @@ class RequestOptions:
 
     game: Annotated[
         str | None,
-        _option("Position", "tictactoe (the default), mnk:W,H,K, connect4 or connect4:WxH."),
+        _option(
+            "Position", "tictactoe (the default), mnk:W,H,K, connect4, connect4:WxH, or yours."
+        ),
     ] = None
     board: Annotated[str | None, _option("Position", "The board, by rows from the top.")] = None
     moves: Annotated[
@@ -105,6 +128,13 @@ class EngineOptions:
         float | None,
         _option("Engine", "Seconds to wait for a reply before failing.", callback=_check_seconds),
     ] = None
+    game_file: GameFiles = None
+
+    def __post_init__(self) -> None:
+        """Commands check a request before they open an engine, so its game must be known now."""
+        load_games(self.game_file)
+        if self.cluster:
+            registry.add_files_if_possible(Settings.for_client().game_files)
 
     def open(self) -> "BaseEngine":
         if not self.cluster:
@@ -132,7 +162,8 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
             name: group(**{field.name: values.pop(field.name) for field in fields(group)})
             for name, group in groups.items()
         }
-        command(**values, **built)
+        with results_apart():
+            command(**values, **built)
 
     by_keyword = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in parameters]
     grouped.__signature__ = inspect.Signature(by_keyword)  # type: ignore[attr-defined]

@@ -2,11 +2,16 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import TextIO
 
 import typer
 
 FAILURE = 1
 BAD_INPUT = 2
+
+_kept: list[TextIO] = []
 
 
 def status_of(code: str) -> int:
@@ -21,6 +26,21 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
+@contextmanager
+def results_apart() -> Iterator[None]:
+    """Keeps standard output for results. Whatever a plug-in prints goes to standard error."""
+    _kept.append(results())
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _kept.pop()
+
+
+def results() -> TextIO:
+    return _kept[-1] if _kept else sys.stdout
+
+
 def show(text: str) -> None:
     """Prints a result. Its colours reach only a terminal, unless the environment says otherwise."""
     colour = None
@@ -28,7 +48,7 @@ def show(text: str) -> None:
         colour = False
     elif os.environ.get("FORCE_COLOR"):
         colour = True
-    typer.echo(text, color=colour)
+    typer.echo(text, results(), color=colour)
 
 
 def complain(message: str) -> None:

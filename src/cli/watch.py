@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from plystorm.cli import phrases
+from plystorm.cli.terminal import printable
 from plystorm.protocol.reply import Reply
 
 if TYPE_CHECKING:
@@ -80,7 +81,8 @@ class _LiveLine:
     def update(self, reply: Reply) -> None:
         """Called on the engine's thread, so it leaves the writing to `draw`."""
         value = phrases.value_label(reply.score, None, reply.outcome)
-        self._news = f"depth {reply.depth}  best {reply.move} ({value})  {reply.nodes:,} nodes"
+        best = printable(reply.move or "")
+        self._news = f"depth {reply.depth}  best {best} ({value})  {reply.nodes:,} nodes"
 
     def draw(self) -> None:
         news, seconds = self._news, time.monotonic() - self._began

@@ -14,6 +14,7 @@ from redis import RedisError
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.pending import Ticket
 from plystorm.errors import RequestError, Unavailable
+from plystorm.games.catalog import registry
 from plystorm.games.wording import quoted
 from plystorm.protocol import wire
 from plystorm.protocol.kafka import CONNECT_SECONDS, known_partitions, open_consumer, open_producer
@@ -48,6 +49,7 @@ class Client(BaseEngine):
     def __init__(self, settings: Settings) -> None:
         # The limits that count are the cluster's, and it names them itself.
         super().__init__(LOOSEST_LIMITS)
+        registry.add_files_if_possible(settings.game_files)
         self._settings = settings
         self._tickets: dict[bytes, Ticket] = {}
         self._heard_at = self._pinged_at = time.monotonic()

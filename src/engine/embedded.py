@@ -9,8 +9,9 @@ from typing import Any
 from plystorm.engine.base import Asked, BaseEngine
 from plystorm.engine.pending import Ticket
 from plystorm.engine.workshop import Workshop
-from plystorm.errors import SetupError
-from plystorm.protocol.reply import Reply
+from plystorm.errors import RequestError, SetupError
+from plystorm.games.catalog import registry
+from plystorm.protocol.reply import Reply, error_fields
 from plystorm.protocol.tree_node import TreeNode
 from plystorm.scoring.table import Table
 from plystorm.settings import Settings
@@ -40,6 +41,8 @@ class Engine(BaseEngine):
             changes if table_mb is None else changes | {"table_mb": table_mb}
         )
         super().__init__(settings.limits)
+        for path in settings.game_files:
+            registry.add_file(path)
         self.window = REQUESTS_PER_THREAD * settings.slots
         self._searches = Searches(Table(settings.table_mb))
         self._workshop = Workshop(settings, self._searches)
@@ -56,8 +59,11 @@ class Engine(BaseEngine):
 
     def _start(self, ticket: Ticket, bulk: bool) -> None:
         order = _order(ticket, bulk)
-        if order.request.full_tree or not self._answer_inline(order, ticket):
-            self._workshop.admit(order, ticket)
+        try:
+            if order.request.full_tree or not self._answer_inline(order, ticket):
+                self._workshop.admit(order, ticket)
+        except RequestError as fault:  # of a plug-in's code
+            ticket.deliver(error_fields(fault))
 
     def _cancel(self, ticket: Ticket) -> None:
         self._workshop.cancel(ticket.key)

@@ -15,7 +15,7 @@ from plystorm.tree.expansion import expand_batch, score_leaves
 from plystorm.tree.leaf_search import Searches
 from plystorm.tree.master import Master
 from plystorm.tree.memory_store import MemoryStore
-from plystorm.tree.messages import Report
+from plystorm.tree.messages import Report, describe, unpack
 from plystorm.tree.order import Order
 from plystorm.tree.slot import Slot
 from plystorm.tree.view import read_tree
@@ -118,8 +118,13 @@ class Workshop:
                 if not reviews and not batches:
                     self._due_changed.wait(min(next_due - now, LONGEST_SLEEP))
                     continue
-            reports = [score_leaves(*expand_batch(each), self._searches) for each in batches]
-            self._handle(reports, reviews)
+            self._handle([self._walk(each) for each in batches], reviews)
+
+    def _walk(self, batch: bytes) -> Report:
+        try:
+            return score_leaves(*expand_batch(batch), self._searches)
+        except Exception as error:
+            return Report(Order.from_wire(*unpack(batch)[0]), error=describe(error))
 
     def _report(self, report: Report) -> None:
         self._handle([report], [])

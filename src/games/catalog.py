@@ -4,31 +4,53 @@ import re
 from collections.abc import Callable
 from difflib import get_close_matches
 from functools import cache, lru_cache
+from typing import Any
 
+from plystorm.errors import SetupError
 from plystorm.games.connect4 import ConnectFour
 from plystorm.games.grid import GridGame
 from plystorm.games.mnk import MnkGame
+from plystorm.games.plugin import Plugin
+from plystorm.games.registry import GameClass, Registry, family_of
+from plystorm.games.rules import Rules
 from plystorm.games.wording import quoted
 
 DEFAULT_GAME = "tictactoe"
+_SPELLINGS = ("tictactoe", "mnk:W,H,K", "connect4", "connect4:WxH")
 
 
 @lru_cache(maxsize=256)
-def game_named(name: str) -> GridGame:
+def game_named(name: str) -> Rules[Any]:
     """The game's `name` is its canonical spelling. Raises ValueError for an unknown one."""
-    family, colon, size = name.partition(":")
-    family = re.sub(r"[\s_-]", "", family).lower()
+    spelt, colon, size = name.partition(":")
+    family = family_of(spelt)
     if family not in _FAMILIES:
-        nearest = get_close_matches(family[:40], _FAMILIES, n=1)
-        hint = f" (did you mean {nearest[0]}?)" if nearest else ""
-        raise ValueError(
-            f"unknown game {quoted(name)}{hint}; "
-            "the games are tictactoe, mnk:W,H,K, connect4 and connect4:WxH"
-        )
+        return _plugin(name, family, size if colon else None)
     try:
         return _FAMILIES[family](*(_numbers(size) if colon else ()))
     except ValueError as sizes:
         raise ValueError(f"{quoted(name)} is not supported: {sizes}") from None
+
+
+def _plugin(name: str, family: str, argument: str | None) -> Plugin:
+    try:
+        plugins = registry.classes()
+    except SetupError as error:
+        raise ValueError(f"{quoted(name)} cannot be looked for: {error}") from None
+    if family not in plugins:
+        nearest = get_close_matches(family[:40], [*_FAMILIES, *plugins], n=1)
+        hint = f" (did you mean {nearest[0]}?)" if nearest else ""
+        *others, last = *_SPELLINGS, *(each.name for each in plugins.values())
+        raise ValueError(
+            f"unknown game {quoted(name)}{hint}; the games are {', '.join(others)} and {last}"
+        )
+    kind: Any = plugins[family]
+    try:
+        if argument is None:
+            return Plugin(kind.name, kind())
+        return Plugin(f"{kind.name}:{argument}", kind(argument))
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"{quoted(name)} is not supported: {str(error)[:500]}") from None
 
 
 def _numbers(size: str) -> list[int]:
@@ -71,3 +93,11 @@ _FAMILIES: dict[str, Callable[..., GridGame]] = {
     "mnk": _mnk,
     "connect4": _connect4,
 }
+
+registry = Registry(built_in=_FAMILIES)
+
+
+def register_game(game: GameClass) -> GameClass:
+    """Lets requests in this process name a game of your own. It can decorate the class."""
+    registry.add(game)
+    return game

@@ -2,7 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from typing import Generic, TypeVar
+from typing import Final, Generic, TypeVar
+
+HEURISTIC_LIMIT: Final = 900_000
+"""No heuristic score is larger, so anything beyond is a proved win or loss."""
 
 State = TypeVar("State", bound=Hashable)
 
@@ -35,3 +38,7 @@ class Game(ABC, Generic[State]):
     @abstractmethod
     def format(self, state: State) -> str:
         """The state as a request's `board`."""
+
+    def evaluate(self, state: State) -> int:
+        """A heuristic for the side to move, within HEURISTIC_LIMIT of 0, where depth runs out."""
+        return 0

@@ -7,7 +7,7 @@ from itertools import compress
 from operator import and_
 from typing import NamedTuple
 
-from plystorm.games.game import Game
+from plystorm.games.rules import Rules
 from plystorm.games.spelling import read_marks
 
 _IS_X = bytes(byte == ord("X") for byte in range(256))
@@ -26,7 +26,7 @@ class WrongTurn(ValueError):
     """The board is possible, but not with that side to move."""
 
 
-class GridGame(Game[Position]):
+class GridGame(Rules[Position]):
     """X and O place marks in turn, and the first with `run` in a row wins."""
 
     move_names: Sequence[str]
@@ -55,6 +55,12 @@ class GridGame(Game[Position]):
 
     def empty_cells(self, state: Position) -> int:
         return len(self.cells) - (state.mine | state.theirs).bit_count()
+
+    def plies_left(self, state: Position) -> int:
+        return self.empty_cells(state)
+
+    def restore(self, board: str, to_move: str) -> Position:
+        return self.position(board.replace("/", ""), to_move)
 
     def place(self, state: Position, cell: int) -> Position:
         return Position(state.theirs, state.mine | cell, "O" if state.to_move == "X" else "X")
@@ -99,10 +105,6 @@ class GridGame(Game[Position]):
     @abstractmethod
     def split_moves(self, text: str) -> list[str]:
         """The moves in a text, which are not checked."""
-
-    @abstractmethod
-    def is_move_list(self, text: str) -> bool:
-        """Whether a bare line is meant as moves from the start rather than as a board."""
 
     @abstractmethod
     def why_not(self, move: str) -> str:

@@ -7,8 +7,11 @@ from typing import Any
 from plystorm.errors import RequestError
 from plystorm.games.catalog import DEFAULT_GAME, game_named
 from plystorm.games.grid import GridGame, Position, WrongTurn
+from plystorm.games.plugin import Plugin
+from plystorm.games.rules import Rules, other
 from plystorm.games.spelling import Markers, plain_text, read_marks
 from plystorm.games.wording import quoted
+from plystorm.protocol.plugin_position import read_plugin_position
 from plystorm.protocol.values import over_limit
 from plystorm.settings import Limits
 
@@ -16,7 +19,7 @@ _LONGEST_MARKER = 32
 _LONGEST_GAME = 256
 
 
-def read_game(name: object) -> GridGame:
+def read_game(name: object) -> Rules[Any]:
     if name is None:
         name = DEFAULT_GAME
     if not isinstance(name, str) or len(name) > _LONGEST_GAME:
@@ -27,13 +30,20 @@ def read_game(name: object) -> GridGame:
         raise RequestError("bad_game", "game", str(error)) from None
 
 
-def read_position(game: GridGame, fields: Mapping[str, Any], limits: Limits) -> Position:
+def read_position(game: Rules[Any], fields: Mapping[str, Any], limits: Limits) -> Any:
     board, moves = fields.get("board"), fields.get("moves")
     markers = _read_markers(fields.get("markers"))
     to_move = _read_side(fields.get("to_move"), markers)
     for name, value in (("board", board), ("moves", moves)):
         if isinstance(value, str) and len(value) > limits.message_bytes:
             raise over_limit(name, f"{name} is too long", "message_bytes", limits)
+    if isinstance(game, Plugin):
+        if markers:
+            raise RequestError("bad_field", "markers", f"{game.name} has no markers to replace")
+        return read_plugin_position(game, board, moves, to_move)
+    assert isinstance(game, GridGame)
+    if len(game.cells) > limits.board_cells:
+        raise over_limit("game", f"{game.name} has {len(game.cells)} cells", "board_cells", limits)
 
     if board is None:
         position = game.start()._replace(to_move=to_move or "X")
@@ -73,7 +83,7 @@ def _play(game: GridGame, position: Position, moves: list[str]) -> Position:
         if move not in game.move_names:
             raise RequestError("bad_move", "moves", f"move {number}: {game.why_not(move)}")
         if (result := game.result(position)) is not None:
-            ending = "in a draw" if result == 0 else f"with a win for {_other(position.to_move)}"
+            ending = "in a draw" if result == 0 else f"with a win for {other(position.to_move)}"
             raise RequestError(
                 "illegal_move", "moves", f"move {number}: the game has already ended, {ending}"
             )
@@ -81,10 +91,6 @@ def _play(game: GridGame, position: Position, moves: list[str]) -> Position:
             raise RequestError("illegal_move", "moves", f"move {number}: {game.why_not(move)}")
         position = game.play(position, move)
     return position
-
-
-def _other(side: str) -> str:
-    return "O" if side == "X" else "X"
 
 
 def _read_side(side: object, markers: Markers | None) -> str | None:

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from plystorm.games.grid import GridGame, Position
+from plystorm.games.rules import Position, Rules
 
 
 @dataclass(slots=True)
 class Request:
     """Defaults are filled in: a request with no limit of its own has `time_ms` set."""
 
-    game: GridGame
+    game: Rules[Any]
     position: Position
     id: str | int | None = None
     meta: Any = None

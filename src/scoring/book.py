@@ -16,7 +16,7 @@ from zlib import crc32
 
 from plystorm.errors import SetupError
 from plystorm.games.connect4 import ConnectFour
-from plystorm.games.grid import GridGame, Position
+from plystorm.games.grid import Position
 from plystorm.scoring.score import WIN
 from plystorm.settings import home_folder
 
@@ -129,7 +129,7 @@ def own_book_path(game: ConnectFour) -> Path:
 
 
 @cache
-def book_for(game: GridGame) -> Book | None:
+def book_for(game: object) -> Book | None:
     if isinstance(game, ConnectFour):
         for path in (own_book_path(game), SHIPPED / _file_name(game)):
             if path.is_file():

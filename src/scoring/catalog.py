@@ -1,21 +1,24 @@
 """Finds the search for a game."""
 
 from functools import lru_cache
+from typing import Any
 
 from plystorm.games.grid import GridGame
+from plystorm.games.plugin import Plugin
+from plystorm.games.rules import Rules
 from plystorm.scoring.contract import Scorer, Search
 from plystorm.scoring.grid_scorer import GridScorer
+from plystorm.scoring.plugin.search import PluginScorer
 from plystorm.scoring.table import Table
 
 
-def scorer_for(game: GridGame) -> Scorer:
-    return _grid_scorer(game)
-
-
-def new_search(game: GridGame, table: Table) -> Search:
-    return _grid_scorer(game).new_search(table)
-
-
 @lru_cache(maxsize=256)
-def _grid_scorer(game: GridGame) -> GridScorer:
+def scorer_for(game: Rules[Any]) -> Scorer:
+    if isinstance(game, Plugin):
+        return PluginScorer(game)
+    assert isinstance(game, GridGame)
     return GridScorer(game)
+
+
+def new_search(game: Rules[Any], table: Table) -> Search:
+    return scorer_for(game).new_search(table)

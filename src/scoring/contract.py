@@ -6,7 +6,8 @@ that position. A bound that says nothing is -WIN or WIN.
 
 from typing import NamedTuple, Protocol
 
-from plystorm.games.grid import Position
+from plystorm.games.rules import Position
+from plystorm.scoring.table import Table
 
 
 class Frame(NamedTuple):
@@ -61,7 +62,12 @@ class Search(Protocol):
 
 
 class Scorer(Protocol):
-    """What is known about searching one game, without a table."""
+    """What is known about searching one game."""
+
+    splits: bool
+    """Whether one search gains from being shared among slots."""
+
+    def new_search(self, table: Table) -> Search: ...
 
     def is_cheap(self, position: Position, depth: int) -> bool:
         """Whether every move's exact value surely comes within about a millisecond."""

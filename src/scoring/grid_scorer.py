@@ -13,6 +13,8 @@ CHEAP_LEAVES = 5_000
 
 
 class GridScorer:
+    splits = True
+
     def __init__(self, game: GridGame, lanes: int | None = None) -> None:
         """`lanes` is how many moves the 7x6 kernel takes at a time: by default, all it can."""
         self._game = game

@@ -2,11 +2,10 @@
 
 from typing import Final
 
+from plystorm.games.game import HEURISTIC_LIMIT as HEURISTIC_LIMIT
+
 WIN: Final = 1_000_000
 """A win in n plies scores WIN - n, and a loss the negative."""
-
-HEURISTIC_LIMIT: Final = 900_000
-"""No heuristic score is larger, so anything beyond is a proved win or loss."""
 
 SOLVE: Final = 999
 """The depth of a search that goes on to the end of the game."""

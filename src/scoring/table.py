@@ -6,6 +6,7 @@ import mmap
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from plystorm.errors import SetupError
 
@@ -33,10 +34,14 @@ class Table:
             raise SetupError(f"cannot make a table of {megabytes} MB: {error}") from error
         self.words = memory[: -len(STAMP)].cast("Q")
         self.address = _address(self.words)
+        self.objects: dict[str, Any] = {}
+        """By game, the entries of searches whose positions fit no word. No file holds these."""
 
     def clear(self) -> None:
         """Forget everything. No search may be running."""
         ctypes.memset(self.address, 0, self.words.nbytes)
+        for entries in self.objects.values():
+            entries.clear()
 
 
 def _private_memory(size: int) -> memoryview:

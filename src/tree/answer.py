@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from plystorm.games.grid import GridGame, Position
+from plystorm.games.grid import GridGame
+from plystorm.games.rules import Position, Rules, other
 from plystorm.scoring.score import HEURISTIC_LIMIT, WIN
 from plystorm.tree.search_tree import SearchTree
 from plystorm.tree.verdict import Range, Shown, is_solved, verdict
@@ -13,14 +14,15 @@ _OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
 def answer(tree: SearchTree, stopped: str | None, nodes: int, seconds: float) -> dict[str, Any]:
     """The reply without `id` and `meta`: a final one, or with no `stopped` a progress report."""
     game, position = tree.request.game, tree.request.position
+    best = _best_move(tree) if tree.moves else _game_over(game, position)
     return {
         "status": "done" if stopped else "progress",
         "game": game.name,
         "board": game.format(position),
         "to_move": position.to_move,
-        **(_best_move(tree) if tree.moves else _game_over(game, position)),
+        **best,
         "stopped": stopped,
-        "depth": _depth(tree),
+        "depth": _depth(tree, best["line"]),
         "nodes": nodes,
         "elapsed_ms": round(max(seconds, 0.0) * 1000, 3),
     }
@@ -47,7 +49,7 @@ def _best_move(tree: SearchTree) -> dict[str, Any]:
     }
 
 
-def _game_over(game: GridGame, position: Position) -> dict[str, Any]:
+def _game_over(game: Rules[Any], position: Position) -> dict[str, Any]:
     result = game.result(position) or 0
     return {
         "move": None,
@@ -76,19 +78,19 @@ def _outcome(proved: Range) -> tuple[str | None, int | None]:
     return ("draw" if lower == upper == 0 else None), None
 
 
-def _after(game: GridGame, position: Position) -> dict[str, Any]:
+def _after(game: Rules[Any], position: Position) -> dict[str, Any]:
     result = game.result(position)
-    opponent = "O" if position.to_move == "X" else "X"
-    winner = None if not result else position.to_move if result > 0 else opponent
+    winner = None if not result else position.to_move if result > 0 else other(position.to_move)
     return {"board": game.format(position), "over": result is not None, "winner": winner}
 
 
-def _depth(tree: SearchTree) -> int:
+def _depth(tree: SearchTree, line: list[str]) -> int:
     """A solved score holds at every greater depth, so it reports the greatest that was asked."""
+    request = tree.request
     if not is_solved(tree):
         return tree.deepest
-    return (
-        min(tree.final_depth, tree.request.game.empty_cells(tree.request.position))
-        if tree.moves
-        else 0
-    )
+    if not tree.moves:
+        return 0
+    if isinstance(request.game, GridGame):
+        return min(tree.final_depth, request.game.empty_cells(request.position))
+    return request.depth or max(tree.deepest, len(line))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from plystorm.games.grid import Position
+from plystorm.games.rules import Position, other
 from plystorm.protocol.request import Request
 from plystorm.scoring.score import WIN
 from plystorm.tree.leaf_search import Searches
@@ -49,5 +49,4 @@ def _value(request: Request, ply: int, board: str, searches: Searches) -> int:
 
 def _position(request: Request, ply: int, board: str) -> Position:
     root_side = request.position.to_move
-    to_move = ("O" if root_side == "X" else "X") if ply % 2 else root_side
-    return request.game.position(board.replace("/", ""), to_move)
+    return request.game.restore(board, other(root_side) if ply % 2 else root_side)

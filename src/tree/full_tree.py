@@ -1,5 +1,6 @@
 """A master's side of `full_tree`: every position once, folded as its children are scored."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -15,6 +16,8 @@ from plystorm.tree.schedule import reason_to_finish
 from plystorm.tree.store import REVIEW_SECONDS, ROOT, Record, Update
 
 FEWEST_IN_FLIGHT = 32
+MOST_GAMES = 2**63 - 1
+"""A reply can carry no larger number."""
 
 
 @dataclass(slots=True, eq=False)
@@ -58,7 +61,8 @@ class FullTree(OpenRequest):
             record = stored.get(cell.name, {})
             links = {name[5:]: key[prefix:] for name, key in record.items() if name[:5] == "node:"}
             children = [
-                (move, links[move].split(":", 2)[2]) for move in record.get("moves", "").split()
+                (move, links[move].split(":", 2)[2])
+                for move in json.loads(record.get("moves", "[]"))
             ]
             if children or "games" in record:
                 self._expand(cell, children, None if children else int(record["score"]))
@@ -143,7 +147,7 @@ class FullTree(OpenRequest):
         if cell.score is not None:
             record |= {"score": cell.score, "bound": "exact", "games": str(cell.games)}
         if cell.children:
-            record["moves"] = " ".join(cell.children)
+            record["moves"] = json.dumps(list(cell.children))
             record["move"] = "" if cell.score is None else cell.best_move()
             for move, child in cell.children.items():
                 record["child:" + move] = "" if child.score is None else child.score
@@ -162,12 +166,15 @@ class FullTree(OpenRequest):
         reply = self._answer(stopped, now)
         reply["nodes"] = reply["positions"] = len(self._cells)
         reply["leaves"] = self._leaves
-        reply["games"] = root.games if root.score is not None else None
+        reply["games"] = root.games if root.score is not None and root.games <= MOST_GAMES else None
         written = self._changed_records()
         written[ROOT] = {**self._record(root), **records.answered_root(reply)}
         return self.closing(reply, written, now)
 
 
 def _line(cell: _Cell) -> list[str]:
-    move = cell.best_move()
-    return [move, *_line(cell.children[move])] if cell.children else []
+    line = []
+    while cell.children:
+        line.append(cell.best_move())
+        cell = cell.children[line[-1]]
+    return line

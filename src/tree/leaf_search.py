@@ -1,9 +1,9 @@
 """Runs a compiled search on one leaf, and translates what it finds into the tree's terms."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from plystorm.games.grid import GridGame
+from plystorm.games.rules import Rules
 from plystorm.protocol.request import Request
 from plystorm.scoring.catalog import new_search
 from plystorm.scoring.contract import Frame, Search
@@ -27,15 +27,15 @@ class Searches:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self._idle: defaultdict[GridGame, list[Search]] = defaultdict(list)
+        self._idle: defaultdict[Rules[Any], list[Search]] = defaultdict(list)
 
-    def borrow(self, game: GridGame) -> Search:
+    def borrow(self, game: Rules[Any]) -> Search:
         try:
             return self._idle[game].pop()
         except IndexError:
             return new_search(game, self.table)
 
-    def give_back(self, game: GridGame, search: Search) -> None:
+    def give_back(self, game: Rules[Any], search: Search) -> None:
         self._idle[game].append(search)
 
 

@@ -76,7 +76,7 @@ def refusal(error: RequestError, address: bytes) -> Answer:
 
 
 def describe(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
+    return str(error) if isinstance(error, RequestError) else f"{type(error).__name__}: {error}"
 
 
 def pack(body: Any) -> bytes:

@@ -140,7 +140,7 @@ class OpenSearch(OpenRequest):
         jobs: dict[str, Entry | None] = {}
         offered: dict[str, _Terms] = {}
         for leaf in leaves:
-            name = f"{depth}:{','.join(leaf.path)}:{leaf.alpha}:{leaf.beta}"
+            name = f"{records.node_name(depth, leaf.path)}:{leaf.alpha}:{leaf.beta}"
             leads = not jobs
             terms, before = _Terms(tier if leads else None, ranks[leaf]), self._offered.get(name)
             if before is not None and before.resembles(terms):

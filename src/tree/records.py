@@ -22,7 +22,9 @@ def redis_key(key: str, name: str) -> str:
 
 
 def node_name(depth: int, path: Path) -> str:
-    return f"node:{depth}:{','.join(path)}"
+    # A plug-in's moves may hold commas.
+    moves = [move.replace("%", "%25").replace(",", "%2C") for move in path]
+    return f"node:{depth}:{','.join(moves)}"
 
 
 def role_at(ply: int) -> str:

@@ -52,7 +52,7 @@ def current_pass(tree: SearchTree, clock: Clock, now: float) -> tuple[int, float
     final, deeper = tree.final_depth, tree.deepest + 1
     if tree.scorer.is_cheap(request.position, final):
         return final, clock.end
-    near_the_end = deeper >= request.game.empty_cells(request.position)
+    near_the_end = deeper >= request.game.plies_left(request.position)
     if final == SOLVE and (near_the_end or clock.end == math.inf):
         return SOLVE, clock.end
     if request.depth is not None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from plystorm.games.grid import Position
+from plystorm.games.rules import Position
 from plystorm.protocol.request import Request
 from plystorm.scoring.catalog import scorer_for
 from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE
@@ -25,7 +25,7 @@ def legal_moves(request: Request) -> Sequence[str]:
 def final_depth(request: Request) -> int:
     """The depth of the last pass. One that reaches the end of the game is a solve."""
     depth = request.depth
-    return SOLVE if depth is None or depth >= request.game.empty_cells(request.position) else depth
+    return SOLVE if depth is None or depth >= request.game.plies_left(request.position) else depth
 
 
 class SearchTree:

@@ -8,6 +8,7 @@ import logging
 import time
 from collections.abc import Callable
 
+from plystorm.errors import RequestError
 from plystorm.tree.leaf_search import Searches
 from plystorm.tree.messages import Job, Report, describe
 from plystorm.tree.order import Order
@@ -117,6 +118,8 @@ class Slot:
 
     def _should_split(self, task: Task, lease: Lease) -> bool:
         """Only while the jobs that are about as needed as this one do not fill the slots."""
+        if not task.splits:
+            return False
         if task.leaf_seconds >= CHECKPOINT_SECONDS:
             return True
         return task.leaf_seconds >= SPLIT_AFTER_SECONDS and lease.rivals < self._slots
@@ -141,5 +144,6 @@ class Slot:
 
 
 def _failure(order: Order, error: Exception) -> Report:
-    log.exception("request %s: the search failed", order.key)
+    if not isinstance(error, RequestError):  # a plug-in's fault is told in full by the reply
+        log.exception("request %s: the search failed", order.key)
     return Report(order, error=describe(error))

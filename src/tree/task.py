@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from plystorm.scoring.catalog import scorer_for
 from plystorm.tree.leaf_search import LeafSearch, Searches
 from plystorm.tree.messages import Job, Report
 from plystorm.tree.node import Finding
@@ -19,6 +20,7 @@ class Task:
         self.reported_nodes = 0
         self._now = now
         request = job.order.request
+        self.splits = scorer_for(request.game).splits
         self._search: LeafSearch | SerialSearch
         if job.leaf is None:
             self._search = SerialSearch(SearchTree(request), searches, now)

@@ -1,9 +1,9 @@
 """Reads a request's records as a tree for people to look at, during its search or after it."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from plystorm.games.grid import GridGame, Position
+from plystorm.games.rules import Position, Rules
 from plystorm.protocol.request import Request
 from plystorm.protocol.tree_node import TreeNode
 from plystorm.scoring.score import WIN
@@ -44,7 +44,7 @@ def read_tree(store: Store, key: str, request: Request, levels: int) -> TreeNode
 
 
 def _open(
-    game: GridGame, branch: _Branch, record: Mapping[str, str], ply: int, finished: bool
+    game: Rules[Any], branch: _Branch, record: Mapping[str, str], ply: int, finished: bool
 ) -> list[_Branch]:
     """Gives a node its children, and returns those that have records of their own."""
     node = branch.node

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from plystorm.errors import RequestError
-from plystorm.games.grid import GridGame
+from plystorm.games.rules import Rules
 from plystorm.protocol.parse import LIMIT_FIELDS, parse_request
 from plystorm.protocol.position import read_game
 from plystorm.protocol.request import Request
@@ -34,7 +34,7 @@ class Defaults:
     limits: Limits
 
     @property
-    def game(self) -> GridGame:
+    def game(self) -> Rules[Any]:
         return read_game(self.fields.get("game"))
 
     def entry(self, line: int, own: Mapping[str, Any], default_id: int | None = None) -> Entry:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from plystorm.cli.files.lines import Line, Lines, bad_file, is_comment
 from plystorm.cli.files.plain import PlainReader
 from plystorm.cli.files.table import SEPARATORS, Table, split_row
 from plystorm.errors import RequestError
+from plystorm.games.grid import GridGame
 from plystorm.games.spelling import read_marks
 from plystorm.games.wording import quoted
 from plystorm.protocol.wire import load_json
@@ -96,13 +98,11 @@ class Source:
             items = load_json(line.text, self._defaults.limits)
         except RequestError:
             return "{" in line.text or not (line.whole and line.text.rstrip().endswith("]"))
-        try:
-            read_marks(items, game.width, game.height)
-        except ValueError:
-            return not items or any(
-                isinstance(each, dict) or self._is_position(each) for each in items
-            )
-        return False
+        if isinstance(game, GridGame):
+            with suppress(ValueError):
+                read_marks(items, game.width, game.height)
+                return False
+        return not items or any(isinstance(each, dict) or self._is_position(each) for each in items)
 
     def _is_position(self, value: object) -> bool:
         is_cell = not isinstance(value, str | list) or len(value) < 2

@@ -1,0 +1,56 @@
+"""`plystorm check-game`: tries a game of one's own against the contract."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plystorm.cli.options import GameFiles, load_games
+from plystorm.cli.terminal import BAD_INPUT, printable, results_apart, show
+from plystorm.games.catalog import registry
+from plystorm.games.check import LONGEST_GAME, Broken, check_game
+from plystorm.games.plugin import Plugin
+from plystorm.games.wording import counted
+from plystorm.protocol.position import read_game
+
+
+def check(
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="GAME", help="A game's name or its file. Default: every plug-in."),
+    ] = None,
+    game: Annotated[str | None, typer.Option(help="The game's name, such as nim:3,4,5.")] = None,
+    game_file: GameFiles = None,
+    games: Annotated[int, typer.Option(min=1, help="Random games to play.")] = 200,
+    seed: Annotated[int, typer.Option(help="Of the random moves.")] = 0,
+) -> None:
+    """Play random games, and name the first broken rule with the moves that show it."""
+    files = list(game_file or ())
+    if name is not None and (name.endswith(".py") or Path(name).is_file()):
+        files.append(Path(name))
+    else:
+        game = game or name
+    load_games(files)
+    classes = [each for path in files for each in registry.add_file(path)]
+    names = [game] if game else [each.name for each in classes or registry.classes().values()]
+    if not names:
+        raise typer.BadParameter("no plug-in is installed; name a game's file")
+    with results_apart():
+        passed = [_report(each, games, seed) for each in names]
+    if not all(passed):
+        raise typer.Exit(BAD_INPUT)
+
+
+def _report(name: str, games: int, seed: int) -> bool:
+    rules = read_game(name)
+    try:
+        tally = check_game(rules.game if isinstance(rules, Plugin) else rules, games, seed)
+    except Broken as broken:
+        where = f"the moves {' '.join(broken.moves)}" if broken.moves else "the start"
+        show(f"{printable(rules.name)}: {printable(broken.rule)}\nShown by {printable(where)}")
+        return False
+    played = f"{counted(games, 'random game')} and {counted(tally.positions, 'position')}"
+    show(f"{printable(rules.name)}: no rule was broken in {played}.")
+    if tally.unfinished:
+        show(f"{tally.unfinished} of them had not ended after {LONGEST_GAME} plies.")
+    return True

@@ -1,0 +1,92 @@
+"""Wraps a game of one's own, so that a fault in its code is one request's error."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from plystorm.errors import RequestError
+from plystorm.games.game import Game
+from plystorm.games.rules import Rules, other
+from plystorm.games.wording import quoted
+
+T = TypeVar("T")
+
+DEEPEST = 400
+"""Python's stack holds no deeper search."""
+
+
+class PluginPosition(NamedTuple):
+    state: Hashable
+    to_move: str
+    """Only a name for the side: the state itself knows whose turn it is."""
+
+
+class Plugin(Rules[PluginPosition]):
+    def __init__(self, name: str, game: Game[Any]) -> None:
+        self.name = name
+        self.game = game
+
+    def start(self) -> PluginPosition:
+        return PluginPosition(self._ask(self.game.start), "X")
+
+    def moves(self, state: PluginPosition) -> Sequence[str]:
+        moves = self._ask(lambda: list(self.game.moves(state.state)))
+        if not moves or not all(map(_is_text, moves)):
+            raise self.fault(f"moves gave {quoted(moves)} in an unfinished game, not moves as text")
+        return moves
+
+    def play(self, state: PluginPosition, move: str) -> PluginPosition:
+        return PluginPosition(self._ask(self.game.play, state.state, move), other(state.to_move))
+
+    def result(self, state: PluginPosition) -> int | None:
+        result = self._ask(self.game.result, state.state)
+        if result not in (1, 0, -1, None):
+            raise self.fault(f"result gave {quoted(result)}, not 1, 0, -1 or None")
+        return None if result is None else int(result)
+
+    def parse(self, text: str) -> PluginPosition:
+        try:
+            return PluginPosition(self.game.parse(text), "X")
+        except ValueError as error:
+            raise ValueError(str(error) or f"{self.name} has no board {quoted(text)}") from None
+        except (Exception, SystemExit) as error:
+            raise self.raised(error) from error
+
+    def format(self, state: PluginPosition) -> str:
+        text = self._ask(self.game.format, state.state)
+        if not isinstance(text, str) or not _is_text(text + " "):
+            raise self.fault(f"format gave {quoted(text)}, not text")
+        return text
+
+    def plies_left(self, state: PluginPosition) -> int:
+        return DEEPEST
+
+    def restore(self, board: str, to_move: str) -> PluginPosition:
+        try:
+            return self.parse(board)._replace(to_move=to_move)
+        except RequestError:
+            raise
+        except ValueError:
+            raise self.fault(f"parse refuses {quoted(board)}, which format wrote") from None
+
+    def is_move_list(self, text: str) -> bool:
+        return False
+
+    def fault(self, what: str) -> RequestError:
+        message = f"the game {self.name} is at fault: {what}. `plystorm check-game` may say more"
+        return RequestError("internal", "game", message)
+
+    def raised(self, error: BaseException) -> RequestError:
+        return self.fault(f"it raised {type(error).__name__}: {quoted(str(error))}")
+
+    def _ask(self, method: Callable[..., T], *arguments: object) -> T:
+        try:
+            return method(*arguments)
+        except (Exception, SystemExit) as error:
+            raise self.raised(error) from error
+
+
+def _is_text(value: object) -> bool:
+    """Not empty, and free of the lone surrogates that no message can carry."""
+    if not isinstance(value, str) or not value:
+        return False
+    return value.isascii() or value == value.encode(errors="replace").decode()

@@ -1,0 +1,125 @@
+"""The games of users' own: registered in Python, loaded from files, or found by entry point.
+
+A request names one of these. It never names a module or a path.
+"""
+
+import inspect
+import re
+import sys
+import threading
+from collections.abc import Collection, Iterable
+from contextlib import redirect_stdout, suppress
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_loader
+from pathlib import Path
+from typing import Any
+
+from plystorm.errors import SetupError
+from plystorm.games.game import Game
+
+ENTRY_POINTS = "plystorm.games"
+
+GameClass = type[Game[Any]]
+
+
+def family_of(name: str) -> str:
+    """Names that differ only in case, spaces, hyphens and underscores are the same."""
+    return re.sub(r"[\s_-]", "", name).lower()
+
+
+class Registry:
+    def __init__(self, built_in: Collection[str]) -> None:
+        self._built_in = built_in
+        self._classes: dict[str, GameClass] = {}
+        self._files: dict[Path, list[GameClass]] = {}
+        self._has_entry_points = False
+        self._lock = threading.RLock()
+
+    def add(self, game: GameClass) -> None:
+        _check_class(game)
+        family = family_of(game.name)
+        if family in self._built_in:
+            raise SetupError(f"two games are named {game.name}: a built-in one and {_origin(game)}")
+        known = self._classes.setdefault(family, game)
+        if _origin(known) != _origin(game):
+            raise SetupError(
+                f"two games are named {game.name}: {_origin(known)} and {_origin(game)}"
+            )
+
+    def add_file(self, path: str | Path) -> list[GameClass]:
+        """Runs the file, once, and adds the games that it defines."""
+        path = Path(path).expanduser().resolve()
+        with self._lock:
+            if path not in self._files:
+                self._files[path] = _games_in(path, f"plystorm_game_{len(self._files)}")
+            for game in self._files[path]:
+                self.add(game)
+        return self._files[path]
+
+    def add_files_if_possible(self, paths: Iterable[str]) -> None:
+        """For a cluster's files, which its client may lack, or have its own copies of."""
+        for path in paths:
+            with suppress(SetupError):
+                self.add_file(path)
+
+    def classes(self) -> dict[str, GameClass]:
+        """By family. Entry points are slow to list, so they wait until a plug-in is asked for."""
+        with self._lock:
+            if not self._has_entry_points:
+                for game in _installed():
+                    self.add(game)
+                self._has_entry_points = True
+        return self._classes
+
+
+def _games_in(path: Path, module_name: str) -> list[GameClass]:
+    if not path.is_file():
+        raise SetupError(f"there is no game file {path}")
+    loader = SourceFileLoader(module_name, str(path))
+    spec = spec_from_loader(module_name, loader)
+    assert spec is not None
+    # Dataclasses and pickle look their module up by name.
+    module = sys.modules[module_name] = module_from_spec(spec)
+    try:
+        with redirect_stdout(sys.stderr):
+            loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        raise SetupError(f"{path} cannot be loaded: {type(error).__name__}: {error}") from error
+    games = [
+        each
+        for each in dict.fromkeys(
+            value for value in vars(module).values() if inspect.isclass(value)
+        )
+        if issubclass(each, Game) and each.__module__ == module_name and "name" in vars(each)
+    ]
+    if not games:
+        raise SetupError(f"{path} defines no subclass of plystorm.Game that has a name")
+    return games
+
+
+def _installed() -> list[GameClass]:
+    from importlib.metadata import entry_points
+
+    games = []
+    for entry in entry_points(group=ENTRY_POINTS):
+        try:
+            with redirect_stdout(sys.stderr):
+                games.append(entry.load())
+        except (Exception, SystemExit) as error:
+            raise SetupError(f"the entry point {entry.value} cannot be loaded: {error}") from error
+    return games
+
+
+def _check_class(game: GameClass) -> None:
+    if not inspect.isclass(game) or not issubclass(game, Game):
+        raise SetupError(f"{game!r} is not a subclass of plystorm.Game")
+    name = getattr(game, "name", None)
+    if not isinstance(name, str) or not re.fullmatch(r"\w[\w .+-]*", name):
+        raise SetupError(f"{_origin(game)} needs a name of letters and digits, not {name!r}")
+    if missing := sorted(game.__abstractmethods__):
+        raise SetupError(f"{_origin(game)} lacks the methods {', '.join(missing)}")
+
+
+def _origin(game: GameClass) -> str:
+    file = getattr(sys.modules.get(game.__module__), "__file__", None)
+    return f"{game.__qualname__} in {Path(file).resolve() if file else game.__module__}"

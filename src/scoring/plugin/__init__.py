@@ -1,0 +1,1 @@
+"""The search for games of users' own, in plain Python."""

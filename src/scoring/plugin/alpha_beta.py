@@ -1,0 +1,106 @@
+"""Alpha-beta with a table, over a plug-in's own states. It is a generator, so that it can pause."""
+
+from collections import defaultdict
+from collections.abc import Generator, Hashable
+from typing import Any
+
+from plystorm.games.plugin import DEEPEST, Plugin
+from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, farther
+
+Steps = Generator[None, None, int]
+"""Yields now and then, and returns a score."""
+
+Memory = dict[tuple[Hashable, int], tuple[int, int, str | None]]
+"""By state and depth: a lower bound, an upper bound, and the move that secures the lower one."""
+
+NODES_PER_STEP = 16
+
+
+class Endless(Exception):
+    """A solve met a repeated position, or a line too long for the stack."""
+
+
+class AlphaBeta:
+    """Scores count wins from the top of the search. The table counts them from each state."""
+
+    def __init__(self, plugin: Plugin, memory: Memory, capacity: int) -> None:
+        self.nodes = 0
+        self._plugin = plugin
+        self._game = plugin.game
+        self._memory = memory
+        self._capacity = capacity
+        self._path: set[Hashable] = set()
+        self._history: defaultdict[str, int] = defaultdict(int)
+        """How much work each move has cut off. One that did well elsewhere is tried early."""
+
+    def value(self, state: Any, depth: int, ply: int, alpha: int, beta: int) -> Steps:
+        """Exact within the window. At or beyond its edge, a bound from that side."""
+        self.nodes += 1
+        if not self.nodes % NODES_PER_STEP:
+            yield
+
+        # 1. A leaf, or a state whose known bounds settle the window.
+        result = self._game.result(state)
+        if result is not None or not depth:
+            return self._leaf_value(state, result, ply)
+        if entry := self._memory.get((state, depth)):
+            lower, upper, best_move = farther(entry[0], ply), farther(entry[1], ply), entry[2]
+        else:
+            lower, upper, best_move = ply + 1 - WIN, WIN - ply - 1, None
+        if lower >= beta or lower == upper:
+            return lower
+        if upper <= alpha:
+            return upper
+
+        # 2. The moves, until one cuts off.
+        best, floor, beta, nodes = -WIN, alpha, min(beta, upper), self.nodes
+        below = depth if depth == SOLVE else depth - 1
+        self._enter(state, depth, ply)
+        for move in self.ordered_moves(state, depth, best_move):
+            child = self._game.play(state, move)
+            score = -(yield from self.value(child, below, ply + 1, -beta, -floor))
+            if score > best:
+                best = score
+                if best > floor:
+                    floor, best_move = best, move
+                    if best >= beta:
+                        self._history[move] += self.nodes - nodes
+                        break
+        self._path.discard(state)
+
+        # 3. What that proves.
+        lower, upper = (best if best > alpha else lower), (best if best < beta else upper)
+        if len(self._memory) >= self._capacity:
+            self._memory.clear()
+        self._memory[state, depth] = farther(lower, -ply), farther(upper, -ply), best_move
+        return best
+
+    def ordered_moves(self, state: Any, depth: int, first: str | None = None) -> list[str]:
+        """The best move of an earlier search goes first, be it a shallower one."""
+        moves = sorted(self._game.moves(state), key=self._history.__getitem__, reverse=True)
+        if not moves:
+            raise self._plugin.fault("moves gave none in an unfinished game")
+        if first is None and depth != SOLVE:
+            first = self._memory.get((state, depth - 1), (0, 0, None))[2]
+        if first in moves:
+            moves.insert(0, moves.pop(moves.index(first)))
+        return moves
+
+    def forget_path(self) -> None:
+        self._path.clear()
+
+    def _enter(self, state: Any, depth: int, ply: int) -> None:
+        if depth == SOLVE:
+            if state in self._path or ply > DEEPEST:
+                raise Endless
+            self._path.add(state)
+
+    def _leaf_value(self, state: Any, result: int | None, ply: int) -> int:
+        if result is None:
+            score = self._game.evaluate(state)
+            if not isinstance(score, int) or abs(score) > HEURISTIC_LIMIT:
+                raise self._plugin.fault(f"evaluate gave {score!r}, not an integer within 900,000")
+            return int(score)
+        if result not in (1, 0, -1):
+            raise self._plugin.fault(f"result gave {result!r}, not 1, 0, -1 or None")
+        return int(result) * (WIN - ply)

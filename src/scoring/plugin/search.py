@@ -1,0 +1,152 @@
+"""The search contract, for a game of one's own."""
+
+import math
+import time
+from collections.abc import Generator, Iterator
+from typing import Any
+
+from plystorm.errors import RequestError
+from plystorm.games.plugin import DEEPEST, Plugin, PluginPosition
+from plystorm.scoring.contract import Frame
+from plystorm.scoring.plugin.alpha_beta import AlphaBeta, Endless, Memory, Steps
+from plystorm.scoring.plugin.retrograde import solve_backwards
+from plystorm.scoring.score import SOLVE, WIN, farther, is_decisive
+from plystorm.scoring.table import Table
+
+BYTES_PER_ENTRY = 256
+"""About what a small state costs in a dict, so that the table's size means something here too."""
+LONGEST_LINE = 64
+
+
+class PluginScorer:
+    splits = False
+    """Its table is one process's, and its threads share one interpreter."""
+
+    def __init__(self, plugin: Plugin) -> None:
+        self._plugin = plugin
+
+    def new_search(self, table: Table) -> "PluginSearch":
+        memory = table.objects.setdefault(self._plugin.name, {})
+        return PluginSearch(self._plugin, memory, table.words.nbytes // BYTES_PER_ENTRY)
+
+    def is_cheap(self, position: PluginPosition, depth: int) -> bool:
+        return False
+
+    def probe(self, position: PluginPosition, lower: int, upper: int) -> int | None:
+        """Is it a win; is it a draw; and then how long does it take."""
+        targets = (1, 0, (lower + upper + 1) // 2)
+        return next((target for target in targets if lower < target <= upper), None)
+
+
+class PluginSearch:
+    """Its stack shows the top position alone."""
+
+    def __init__(self, plugin: Plugin, memory: Memory, capacity: int) -> None:
+        self._plugin = plugin
+        self._memory = memory
+        self._capacity = capacity
+        self._steps: Iterator[None] = iter(())
+
+    @property
+    def nodes(self) -> int:
+        return self._engine.nodes
+
+    def start(self, position: PluginPosition, depth: int, alpha: int, beta: int) -> None:
+        self._engine = AlphaBeta(self._plugin, self._memory, self._capacity)
+        self._state, self._depth = position.state, depth
+        self._lower, self._upper = -WIN, WIN
+        self._best: str | None = None
+        self._ranges: dict[str, tuple[int, int]] = {}
+        self._current: str | None = None
+        self._steps = self._search(position, alpha, beta)
+
+    def run(self, seconds: float, nodes: int = 0) -> bool:
+        self._stop_at = time.perf_counter() + seconds
+        most_nodes = self.nodes + nodes if nodes else math.inf
+        try:
+            for _ in self._steps:
+                if self.nodes >= most_nodes or time.perf_counter() >= self._stop_at:
+                    return False
+        except RequestError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise self._plugin.raised(error) from error
+        return True
+
+    def pause(self) -> None:
+        self._stop_at = 0.0
+
+    def bounds(self) -> tuple[int, int]:
+        return self._lower, self._upper
+
+    def line(self) -> list[str]:
+        line: list[str] = []
+        position, depth, move = PluginPosition(self._state, "X"), self._depth, self._best
+        while move is not None and len(line) < LONGEST_LINE:
+            line.append(move)
+            position, depth = self._plugin.play(position, move), depth - (depth != SOLVE)
+            lower, upper, move = self._memory.get((position.state, depth), (-WIN, WIN, None))
+            if lower != upper:
+                break
+        return line
+
+    def stack(self, limit: int) -> list[Frame]:
+        moves = [(move, *bounds) for move, bounds in self._ranges.items()]
+        return [Frame(moves, self._current)] if moves else []
+
+    def _search(self, position: PluginPosition, alpha: int, beta: int) -> Iterator[None]:
+        if not self._depth:
+            self._lower = self._upper = yield from self._engine.value(
+                self._state, 0, 0, alpha, beta
+            )
+            return
+        self._plugin.moves(position)  # which checks them, before any reaches a reply
+        moves = self._engine.ordered_moves(self._state, self._depth)
+        self._ranges = dict.fromkeys(moves, (-WIN, WIN))
+        for move in moves:
+            self._current, floor = move, max(alpha, self._lower)
+            child = self._plugin.game.play(self._state, move)
+            score = -(yield from self._child_value(child, -beta, -floor))
+            self._ranges[move] = (
+                (score if score > floor else -WIN),
+                (score if score < beta else WIN),
+            )
+            if score > floor:
+                self._lower, self._best = score, move
+            if score >= min(beta, WIN - 1):
+                break
+        self._current = None
+        self._upper = min(WIN - 1, max(upper for _, upper in self._ranges.values()))
+        self._memory[self._state, self._depth] = self._lower, self._upper, self._best
+
+    def _child_value(self, child: Any, alpha: int, beta: int) -> Steps:
+        depth = self._depth - (self._depth != SOLVE)
+        try:
+            return (yield from self._engine.value(child, depth, 1, alpha, beta))
+        except Endless:
+            self._engine.forget_path()
+            return farther((yield from self._solve_endless(child)), 1)
+
+    def _solve_endless(self, state: Any) -> Steps:
+        solution = yield from self._counted(
+            solve_backwards(self._plugin.game, state, self._capacity)
+        )
+        if solution is not None:
+            self._memory.clear()
+            for each, (score, move) in solution.items():
+                self._memory[each, SOLVE] = score, score, move
+            return int(solution.get(state, (0,))[0])
+        # With too many positions to list, a draw cannot be proved, but a forced win still can.
+        for depth in range(1, DEEPEST):
+            score = yield from self._engine.value(state, depth, 0, -WIN, WIN)
+            if is_decisive(score):
+                return score
+        raise self._plugin.fault(f"it is not decided in {DEEPEST} plies, and too large to solve")
+
+    def _counted(self, steps: Generator[None, None, Any]) -> Generator[None, None, Any]:
+        while True:
+            try:
+                yield next(steps)
+            except StopIteration as done:
+                return done.value
+            self._engine.nodes += 1
