@@ -34,8 +34,7 @@ X86 = platform.machine() == "x86_64"
 FLAGS = ["-O3", "-g0", *(["-mpopcnt"] if X86 else [])]
 
 # A kernel with these is loaded only on a processor that has them: see `widest_lanes`.
-AVX2 = ["-DLANES=4", "-mavx2", "-mbmi", "-mbmi2"]
-AVX512 = ["-DLANES=8", *AVX2[1:], "-mavx512dq", "-mavx512vl", "-mavx512vpopcntdq"]
+AVX512 = ["-DLANES=8", "-mbmi", "-mbmi2", "-mavx512dq", "-mavx512vl", "-mavx512vpopcntdq"]
 
 
 def module(name: str, source: Path, *flags: str) -> Extension:
@@ -84,10 +83,7 @@ EXTENSIONS = [
     kernel("_mnk", ["mnk"], "-DMAX_MOVES=64"),
 ]
 if X86:
-    EXTENSIONS += [
-        kernel("_connect4_standard_4", CONNECT4, *STANDARD, *AVX2),
-        kernel("_connect4_standard_8", CONNECT4, *STANDARD, *AVX512),
-    ]
+    EXTENSIONS.append(kernel("_connect4_standard_8", CONNECT4, *STANDARD, *AVX512))
 
 setup(
     cmdclass={"build_ext": BuildSearches},

@@ -93,7 +93,7 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", default=names[:-1], help=f"of {', '.join(names)}")
     parser.add_argument("--program", action="append", default=[], metavar="NAME=PATH")
     parser.add_argument("--no-bitbully", action="store_true", help="it is slow on the empty board")
-    parser.add_argument("--lanes", type=int, action="append", help="time this kernel: 1, 4 or 8")
+    parser.add_argument("--lanes", type=int, action="append", help="time this kernel: 1 or 8")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(names):
         parser.error(f"no row is named {unknown.pop()}")

@@ -40,8 +40,7 @@ class GridScorer:
 
 def supported_lanes() -> list[int]:
     """The widths of the 7x6 kernels that this processor can run."""
-    widest = _load_kernel("_connect4_standard_1").lanes_supported()
-    return [lanes for lanes in (1, 4, 8) if lanes <= widest]
+    return sorted({1, _load_kernel("_connect4_standard_1").lanes_supported()})
 
 
 def _kernel_name(game: GridGame, lanes: int | None) -> str:

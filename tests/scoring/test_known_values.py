@@ -63,7 +63,7 @@ def test_pinned_node_count_of_the_standard_board(lanes):
     for moves in PINNED:
         settle(search, Case(moves, 0).position)
         nodes += search.nodes
-    assert nodes == {1: 290_953, 4: 290_953, 8: 291_044}[lanes]
+    assert nodes == {1: 290_953, 8: 291_044}[lanes]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ static inline Numbers lesser(Numbers a, Numbers b) { return a < b ? a : b; }
 static inline Numbers greater(Numbers a, Numbers b) { return a > b ? a : b; }
 static inline Lanes smaller(Lanes a, Lanes b) { return a < b ? a : b; }
 
-#else
+#else /* AVX-512 */
 
 #include <immintrin.h>
 
@@ -36,9 +36,6 @@ typedef int64_t Numbers __attribute__((vector_size(8 * LANES), may_alias));
 #define high_half(bits) spread_number(0)
 #define first_bits(bits) ((bits)[0])
 #define smaller(a, b) ((Lanes)lesser((Numbers)(a), (Numbers)(b)))
-
-#if LANES == 8
-
 #define count(bits) ((Numbers)_mm512_popcnt_epi64((__m512i)(bits)))
 #define lesser(a, b) ((Numbers)_mm512_min_epi64((__m512i)(a), (__m512i)(b)))
 #define greater(a, b) ((Numbers)_mm512_max_epi64((__m512i)(a), (__m512i)(b)))
@@ -47,30 +44,6 @@ typedef int64_t Numbers __attribute__((vector_size(8 * LANES), may_alias));
 #define any_reaches(numbers, least) \
     (_mm512_cmpge_epi64_mask((__m512i)(numbers), _mm512_set1_epi64(least)) != 0)
 
-#else
-
-#define lane_numbers() ((Numbers){0, 1, 2, 3})
-#define any_reaches(numbers, least) \
-    (_mm256_movemask_pd((__m256d)((numbers) >= (int64_t)(least))) != 0)
-
-static inline Numbers lesser(Numbers a, Numbers b) { return b ^ ((a ^ b) & (a < b)); }
-static inline Numbers greater(Numbers a, Numbers b) { return b ^ ((a ^ b) & (a > b)); }
-
-static inline int64_t highest(Numbers numbers) {
-    numbers = greater(numbers, (Numbers)_mm256_permute4x64_epi64((__m256i)numbers, 0x4E));
-    return numbers[0] > numbers[1] ? numbers[0] : numbers[1];
-}
-
-/* AVX2 cannot count bits, but it can look up every nibble's count at once. */
-static inline Numbers count(Lanes bits) {
-    const uint64_t nibbles = 0x0F0F0F0F0F0F0F0F, low = 0x0302020102010100, high = 0x0403030203020201;
-    __m256i counts = (__m256i)(Lanes){low, high, low, high};
-    __m256i bytes = _mm256_shuffle_epi8(counts, (__m256i)(bits & nibbles))
-                  + _mm256_shuffle_epi8(counts, (__m256i)(bits >> 4 & nibbles));
-    return (Numbers)_mm256_sad_epu8(bytes, _mm256_setzero_si256());
-}
-
-#endif
 #endif
 
 #define low_half(bits) ((Numbers)(bits))

@@ -2,7 +2,7 @@
 #
 # `Lanes` holds a bitboard for each of LANES moves, and `Numbers` an integer. Operators work lane by
 # lane, and `when` stands in for `if`. So rules that are written once run on eight moves at a time
-# with AVX-512, on four with AVX2, and on plain integers anywhere else.
+# with AVX-512, and on plain integers anywhere else.
 
 from machine cimport Bits, Number
 

@@ -33,10 +33,9 @@ cdef extern from * nogil:
     }
     static inline int widest_lanes(void) {
     #ifdef __x86_64__
-        #define has __builtin_cpu_supports
-        if (has("avx2") && has("bmi") && has("bmi2"))
-            return has("avx512vpopcntdq") && has("avx512dq") && has("avx512vl") ? 8 : 4;
-        #undef has
+        if (__builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512dq")
+            && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("bmi2"))
+            return 8;
     #endif
         return 1;
     }
