@@ -1,0 +1,93 @@
+"""What can be done to a local cluster. Each fault returns once its cause is gone."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import psutil
+import redis
+
+from plystorm.cluster.deploy import deploy
+from plystorm.cluster.local import LocalCluster
+from plystorm.cluster.processes import WORKER
+from plystorm.cluster.waiting import wait_until
+
+PAUSE_SECONDS = 25
+"""Longer than every timeout: of leases, tuples, subprocesses and workers."""
+FULL_SECONDS = 4
+
+
+def kill(name: str, cluster: LocalCluster) -> None:
+    """Storm starts it again."""
+    wait_until(lambda: _processes(cluster, name), f"a {name} to kill")
+    _processes(cluster, name)[0].kill()
+
+
+def kill_scorer(searching: bool, cluster: LocalCluster) -> None:
+    """A slot is told from the scorer of cheap batches by the priority that it has given up."""
+    scorers = sorted(_processes(cluster, "ScoreBolt"), key=psutil.Process.nice)
+    scorers[-1 if searching else 0].kill()
+
+
+def restart(name: str, cluster: LocalCluster, delete_data: bool = False) -> None:
+    cluster.stop(name, kill=True, delete_data=delete_data)
+    cluster.start(name)
+
+
+def pause_worker(with_supervisor: bool, cluster: LocalCluster) -> None:
+    """A supervisor that runs replaces the worker. One that is paused too lets it go on."""
+    worker = _processes(cluster, WORKER)[0]
+    paused = [worker, *worker.children(), *_processes(cluster, "supervisor") * with_supervisor]
+    try:
+        for process in paused:
+            process.suspend()
+        time.sleep(PAUSE_SECONDS)
+    finally:
+        for process in paused:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
+
+
+def fill_redis(cluster: LocalCluster) -> None:
+    """With another program's data, which Plystorm cannot evict."""
+    with redis.Redis.from_url(cluster.settings.redis) as client:
+        ends, block = time.monotonic() + FULL_SECONDS, 0
+        while time.monotonic() < ends:
+            try:
+                client.setrange(f"filler:{block}", 1 << 18, "x")
+                block += 1
+            except redis.OutOfMemoryError:
+                time.sleep(0.05)
+        memory = client.info("memory")
+        client.delete(*client.keys("filler:*"))
+    assert memory["used_memory"] > 0.98 * memory["maxmemory"], "Redis was not filled"
+
+
+def redeploy(cluster: LocalCluster) -> None:
+    deploy(cluster.settings, cluster.nimbus)
+
+
+def _processes(cluster: LocalCluster, name: str) -> list[psutil.Process]:
+    return [member.process for member in cluster.members() if member.name == name]
+
+
+FAULTS: dict[str, Callable[[LocalCluster], None]] = {
+    "kill RequestSpout": partial(kill, "RequestSpout"),
+    "kill FrontierSpout": partial(kill, "FrontierSpout"),
+    "kill ExpandBolt": partial(kill, "ExpandBolt"),
+    "kill ScoreBolt": partial(kill_scorer, False),
+    "kill a slot": partial(kill_scorer, True),
+    "kill AggregateBolt": partial(kill, "AggregateBolt"),
+    "kill PublishBolt": partial(kill, "PublishBolt"),
+    "kill a worker": partial(kill, WORKER),
+    "kill the supervisor": partial(restart, "supervisor"),
+    "kill Nimbus": partial(restart, "nimbus"),
+    "pause a worker": partial(pause_worker, False),
+    "pause a worker and its supervisor": partial(pause_worker, True),
+    "kill Kafka": partial(restart, "kafka"),
+    "kill Redis": partial(restart, "redis"),
+    "kill Redis and lose its data": partial(restart, "redis", delete_data=True),
+    "fill Redis": fill_redis,
+    "redeploy": redeploy,
+}
