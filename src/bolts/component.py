@@ -1,12 +1,13 @@
 """What every spout and bolt shares: its settings, its store and the form of its tuples."""
 
+import gc
 import logging
 import time
+import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
-from zlib import crc32
 
 from pystorm.component import Tuple
 from redis import RedisError
@@ -30,6 +31,10 @@ DEPLOYMENT = "plystorm.deployment"
 """Keys in the topology's configuration."""
 
 SMALL_TABLE_MB = 4
+COMPRESS_ABOVE = 2000
+"""Bytes. Storm takes ten times as long to pass a byte on as zlib takes to remove it."""
+OBJECTS_PER_COLLECTION = 100_000
+"""A batch is many short-lived objects without cycles, which the collector would scan in vain."""
 
 
 def streams(*names: str) -> list[Any]:
@@ -38,8 +43,18 @@ def streams(*names: str) -> list[Any]:
 
 
 def batch_of(tup: Tuple) -> Sequence[Any]:
-    batch: Sequence[Any] = unpack(b64decode(tup.values[1]))
+    text = tup.values[1]
+    packed = zlib.decompress(b64decode(text[1:])) if text[0] == "*" else b64decode(text)
+    batch: Sequence[Any] = unpack(packed)
     return batch
+
+
+def _text_of(batch: Sequence[Any]) -> str:
+    """The pipe carries only JSON, and Java is quickest with one plain string."""
+    packed = pack(batch)
+    if len(packed) > COMPRESS_ABOVE:
+        return "*" + b64encode(zlib.compress(packed, 1)).decode()
+    return b64encode(packed).decode()
 
 
 class Component:
@@ -71,6 +86,8 @@ class Component:
             except SetupError as error:  # the other games are still served
                 log.error("%s", error)
         self.prepare()
+        gc.freeze()
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
 
     def prepare(self) -> None:
         """Must not wait for Kafka or Redis: an exception here ends the whole worker."""
@@ -79,15 +96,16 @@ class Component:
         return sorted(int(task) for task, name in self._tasks.items() if name == component)
 
     def send(self, stream: str, batch: Sequence[Any], task: int = 0, **options: Any) -> None:
-        # The pipe carries only JSON, and Java is quickest with one plain string.
-        self.emit([task, b64encode(pack(batch)).decode()], stream=stream, **options)
+        self.emit([task, _text_of(batch)], stream=stream, **options)
 
     def send_by_key(self, stream: str, items: Iterable[tuple[str, T]], **options: Any) -> None:
         """All of one request's items go to the same task, and so arrive in order."""
         batches: dict[int, list[T]] = {}
         tasks = self.settings.bolts
         for key, item in items:
-            batches.setdefault(crc32(key.encode()) % tasks if tasks > 1 else 0, []).append(item)
+            batches.setdefault(zlib.crc32(key.encode()) % tasks if tasks > 1 else 0, []).append(
+                item
+            )
         for task, batch in batches.items():
             self.send(stream, batch, task, **options)
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import fields as declared_fields
 from typing import Any
 
 from kafka import TopicPartition
@@ -19,9 +20,16 @@ from plystorm.games.wording import quoted
 from plystorm.protocol import wire
 from plystorm.protocol.kafka import CONNECT_SECONDS, known_partitions, open_consumer, open_producer
 from plystorm.protocol.tree_node import TreeNode
-from plystorm.settings import BULK_TOPIC, REPLIES_TOPIC, REQUESTS_TOPIC, Settings, without_password
+from plystorm.settings import (
+    BULK_TOPIC,
+    REPLIES_TOPIC,
+    REQUESTS_TOPIC,
+    Limits,
+    Settings,
+    without_password,
+)
 from plystorm.tree.admission import stored_order
-from plystorm.tree.order import LOOSEST_LIMITS, Order, key_of
+from plystorm.tree.order import Order, key_of
 from plystorm.tree.redis_store import RedisStore
 from plystorm.tree.view import read_tree
 
@@ -29,6 +37,9 @@ from plystorm.tree.view import read_tree
 PING_AFTER_SECONDS = 10
 GIVE_UP_AFTER_SECONDS = 60
 POLL_MS = 200
+LOOSEST_LIMITS = Limits(
+    **{each.name: each.metadata["range"][1] for each in declared_fields(Limits)}
+)
 
 
 def connect(

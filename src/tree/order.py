@@ -6,14 +6,11 @@ from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Any
 
-from plystorm.protocol.parse import parse_request
+from plystorm.games.catalog import game_named
 from plystorm.protocol.request import Request
-from plystorm.settings import Limits
 
 _NOT_ASKED = {"game", "position", "id", "meta", "reply_to"}
 _DEFAULTS = [(each.name, each.default) for each in fields(Request) if each.name not in _NOT_ASKED]
-# A request in flight stays readable after an operator has lowered a limit.
-LOOSEST_LIMITS = Limits(**{each.name: each.metadata["range"][1] for each in fields(Limits)})
 _UNSAFE_IN_KEY = re.compile(r"[%{}\x00-\x1f\x7f-\x9f]")
 _JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
@@ -62,4 +59,8 @@ class Order:
 
 @lru_cache(maxsize=1024)
 def _asked_in(question: str) -> Request:
-    return parse_request(json.loads(question), LOOSEST_LIMITS)
+    """It was checked when it arrived, so it stays readable after a limit is lowered."""
+    asked = json.loads(question)
+    game = game_named(asked.pop("game"))
+    position = game.position(asked.pop("board").replace("/", ""), asked.pop("to_move"))
+    return Request(game, position, **asked)

@@ -5,7 +5,7 @@ local steps = {}
 local step, format, keep_seconds, counts, arguments = unpack(cmsgpack.unpack(ARGV[1]))
 
 -- Every key expires. Live ones are renewed long before that, by their request's reviews.
-local live_seconds = keep_seconds + 3600
+local live_seconds = tostring(keep_seconds + 3600)
 local touched = {}
 local wake = false  -- whether FrontierSpout has something new to look at
 
@@ -25,9 +25,19 @@ local function count(name, amount)
   touch(COUNTS)
 end
 
+local due_times = {}        -- what this step adds to it
+
+-- A call costs far more than an argument, but Lua's stack takes only some thousands of those.
+local function call_for_all(command, key, values)
+  for at = 1, #values, 2000 do
+    call(command, key, unpack(values, at, math.min(at + 1999, #values)))
+    touch(key)
+  end
+end
+
 local function set_due(key, due, now)
-  call('ZADD', DUE, due, key)
-  touch(DUE)
+  due_times[#due_times + 1] = due
+  due_times[#due_times + 1] = key
   if due < now + 1 then wake = true end
 end
 
@@ -37,13 +47,16 @@ local function flag(key, name, value, now)
   local asked, reply = unpack(call('HMGET', request, 'question', 'reply'))
   if asked and not reply and call('HSETNX', request, name, value) == 1 then
     call('HINCRBY', request, 'version', 1)
-    set_due(key, now, now)
+    call('ZADD', DUE, now, key)
+    touch(DUE)
+    wake = true
   end
   return asked
 end
 
 local function run()
   local result = steps[step](unpack(arguments))
+  call_for_all('ZADD', DUE, due_times)
   for name, amount in pairs(counts) do count(name, amount) end
   for key in pairs(touched) do call('EXPIRE', key, live_seconds) end
   if wake then call('PUBLISH', 'plystorm:wake', '') end

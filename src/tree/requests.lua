@@ -5,15 +5,18 @@ local EXPANSIONS = 'plystorm:expansions'  -- batches of full-tree positions
 local UNKNOWN, OPEN, CLOSED, TAKEN, NEW = 0, 1, 2, 3, 4
 local ANY_VERSION = -1
 
--- A delivery is a field `to:ID`, whose address is emptied once it is published.
-local function unpublished(fields)
-  local found = {}
-  for at = 1, #fields, 2 do
-    if string.sub(fields[at], 1, 3) == 'to:' and fields[at + 1] ~= '' then
-      found[#found + 1] = { string.sub(fields[at], 4), fields[at + 1] }
+-- A request's fields, and its unpublished deliveries. A delivery is a field `to:ID`, whose
+-- address is emptied once it is published.
+local function read_request(request)
+  local flat, fields, unpublished = call('HGETALL', request), {}, {}
+  for at = 1, #flat, 2 do
+    local name, value = flat[at], flat[at + 1]
+    fields[name] = value
+    if value ~= '' and string.sub(name, 1, 3) == 'to:' then
+      unpublished[#unpublished + 1] = { string.sub(name, 4), value }
     end
   end
-  return found
+  return fields, unpublished
 end
 
 local function write_record(key, name, fields)
@@ -45,10 +48,14 @@ local function admit(now, review, key, question, timing, delivery, address, root
     call('HSET', request, 'format', format, 'question', question, 'timing', timing,
       'version', '0', field, address)
     call('EXPIRE', request, live_seconds)
-    write_record(key, 'root', root)
+    call('HSET', record_key(key, 'root'), unpack(root))
+    call('EXPIRE', record_key(key, 'root'), live_seconds)
     if next(jobs) then offer(key, jobs) end
-    set_due(key, due, now)
-    if call('DEL', record_key(key, 'cancel')) == 1 then flag(key, 'stopped', 'cancelled', now) end
+    if call('DEL', record_key(key, 'cancel')) == 1 then
+      flag(key, 'stopped', 'cancelled', now)
+    else
+      set_due(key, due, now)
+    end
     return { NEW, '' }
   end
   if asked ~= question then
@@ -82,15 +89,16 @@ function steps.stop(key, reason, now) flag(key, 'stopped', reason, now) end
 
 local function commit(now, key, question, version, state, records, jobs, expansions, due, reply)
   local request = record_key(key, 'request')
-  local asked, stored, closed, stopped =
-    unpack(call('HMGET', request, 'question', 'version', 'reply', 'stopped'))
-  if version == ANY_VERSION then version = tonumber(stored) end
-  if closed or asked ~= question or tonumber(stored) ~= version or stopped and reply == '' then
+  local stored, unpublished = read_request(request)
+  if stored.reply or stored.question ~= question then return false end
+  if version ~= ANY_VERSION and version ~= tonumber(stored.version) then return false end
+  if reply ~= '' then
+    call('HSET', request, 'version', stored.version + 1, 'reply', reply)
+  elseif stored.stopped then
     return false
-  end
-  if reply == '' then
-    call('HSET', request, 'version', version + 1, 'state', state)
-    call('HDEL', request, 'lost')
+  else
+    call('HSET', request, 'version', stored.version + 1, 'state', state)
+    if stored.lost then call('HDEL', request, 'lost') end
     touch(request, record_key(key, 'root'))
   end
   for name, fields in pairs(records) do write_record(key, name, fields) end
@@ -101,9 +109,7 @@ local function commit(now, key, question, version, state, records, jobs, expansi
     wake = true
   end
   set_due(key, due, now)
-  local deliveries = unpublished(call('HGETALL', request))
-  if reply ~= '' then call('HSET', request, 'version', version + 1, 'reply', reply) end
-  return deliveries
+  return unpublished
 end
 
 function steps.commit(updates, now)
@@ -113,19 +119,24 @@ function steps.commit(updates, now)
 end
 
 function steps.mark_published(deliveries, now)
+  local keys, finished = {}, {}
+  local finished_at, kept = string.format('%.3f', now), tostring(keep_seconds)
   for _, each in ipairs(deliveries) do
     local key, field = each[1], 'to:' .. each[2]
     local request = record_key(key, 'request')
-    if call('HEXISTS', request, 'reply') == 1 and call('HEXISTS', request, field) == 1 then
+    local stored, unpublished = read_request(request)
+    if stored.reply and stored[field] then
       call('HSET', request, field, '')
-      if not unpublished(call('HGETALL', request))[1] then
-        call('ZREM', DUE, key)
-        call('ZADD', FINISHED, now, key)
-        touch(FINISHED)
-        expire_request(key, keep_seconds)
+      if #unpublished == (stored[field] == '' and 0 or 1) then
+        keys[#keys + 1] = key
+        finished[#finished + 1] = finished_at
+        finished[#finished + 1] = key
+        expire_request(key, kept)
       end
     end
   end
+  call_for_all('ZREM', DUE, keys)
+  call_for_all('ZADD', FINISHED, finished)
 end
 
 function steps.standings(deliveries)
