@@ -61,12 +61,13 @@ class Intake:
         address = Address(
             topic, record.key, message.encoding, request_id, message.meta, received, deadline_ms
         ).pack()
-        if isinstance(body, RequestError):
-            log.info("request %s: refused with %s", key, body.code)
-            return Arrival(*where, "answers", refusal(body, address))
-
-        order = Order(key, body, received, _due(received, deadline_ms), bulk)
-        return Arrival(*where, "roots", (order.to_wire(), name, address), (key, name))
+        if isinstance(body, Request):
+            order = Order(key, body, received, _due(received, deadline_ms), bulk)
+            if written := self._shield.run(key, name, order.to_wire):
+                return Arrival(*where, "roots", (written, name, address), (key, name))
+            body = self._shield.errors()[0]
+        log.info("request %s: refused with %s", key, body.code)
+        return Arrival(*where, "answers", refusal(body, address))
 
 
 def _due(received: float, deadline_ms: int | None) -> float | None:

@@ -62,5 +62,5 @@ def _asked_in(question: str) -> Request:
     """It was checked when it arrived, so it stays readable after a limit is lowered."""
     asked = json.loads(question)
     game = game_named(asked.pop("game"))
-    position = game.position(asked.pop("board").replace("/", ""), asked.pop("to_move"))
+    position = game.restore(asked.pop("board"), asked.pop("to_move"))
     return Request(game, position, **asked)
