@@ -68,7 +68,7 @@ def load_games(files: list[Path] | None, settings: Settings | None = None) -> li
 
 
 @dataclass(frozen=True)
-class RequestOptions:
+class SearchOptions:
     """A request's fields. The protocol's parser checks them, so that the messages are its own."""
 
     game: Annotated[
@@ -111,6 +111,18 @@ class RequestOptions:
             raise typer.BadParameter("give the board once: as BOARD or with --board")
         values = vars(self) | ({} if board is None else {"board": board})
         return {name: value for name, value in values.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class RequestOptions(SearchOptions):
+    """For a command that chooses a move."""
+
+    level: Annotated[
+        int | None, _option("Strength", "From 1, a beginner, to 10, best play (the default).")
+    ] = None
+    seed: Annotated[
+        int | None, _option("Strength", "Makes the choices of a level below 10 repeatable.")
+    ] = None
 
 
 @dataclass(frozen=True)

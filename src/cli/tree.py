@@ -7,7 +7,7 @@ import typer
 
 import plystorm
 from plystorm.cli import tree_formats, tree_svg
-from plystorm.cli.options import Board, EngineOptions, RequestOptions, with_option_groups
+from plystorm.cli.options import Board, EngineOptions, SearchOptions, with_option_groups
 from plystorm.cli.terminal import show
 from plystorm.protocol.parse import MOST_KEPT_PLIES, parse_request
 from plystorm.settings import Settings
@@ -42,7 +42,7 @@ def tree(
     output_format: Annotated[Format, typer.Option("--format", help="How to write it.")] = (
         Format.TEXT
     ),
-    request: RequestOptions,
+    request: SearchOptions,
     engine: EngineOptions,
 ) -> None:
     """Show the scored tree, with its bounds, cutoffs and best line."""

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from itertools import count
 from typing import Any, Self
@@ -60,7 +60,7 @@ class BaseEngine(ABC):
 
     def analyze_many(
         self, requests: Iterable[Asked | RequestError | Reply], *, timeout: float | None = None
-    ) -> Iterator[Reply]:
+    ) -> Generator[Reply, None, None]:
         """Yields a reply for each, in order and errors included. They yield to other requests.
 
         `timeout` is the longest wait for any one reply. An error or a reply among the requests

@@ -57,6 +57,9 @@ class Plugin(Rules[PluginPosition]):
             raise self.fault(f"format gave {quoted(text)}, not text")
         return text
 
+    def evaluate(self, state: PluginPosition) -> int:
+        return self._ask(lambda: int(self.game.evaluate(state.state)))
+
     def plies_left(self, state: PluginPosition) -> int:
         return DEEPEST
 

@@ -8,7 +8,7 @@ from plystorm.errors import RequestError
 from plystorm.games.wording import quoted
 from plystorm.protocol import values
 from plystorm.protocol.position import read_game, read_position
-from plystorm.protocol.request import Request
+from plystorm.protocol.request import BEST_LEVEL, Request
 from plystorm.settings import Limits
 
 DEFAULT_TIME_MS = 1000
@@ -17,8 +17,6 @@ MOST_KEPT_PLIES = 6
 POSITION_FIELDS = frozenset({"game", "board", "moves", "to_move", "markers"})
 LIMIT_FIELDS = frozenset({"depth", "solve", "full_tree", "time_ms", "deadline_ms"})
 """The fields that say when a search ends."""
-
-_NOT_SUPPORTED = frozenset({"level", "seed"})
 
 
 def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
@@ -41,7 +39,7 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
     limited = request.depth or request.solve or request.full_tree or request.time_ms
     if not limited and request.deadline_ms is None:
         request.time_ms = DEFAULT_TIME_MS
-    if game.name == "tictactoe":
+    if game.name == "tictactoe" or request.level < BEST_LEVEL:
         request.all_scores = True
     return request
 
@@ -60,15 +58,6 @@ def _time(field: str, value: object, limits: Limits) -> int:
     return time_ms
 
 
-def _keep_plies(field: str, value: object, limits: Limits) -> int:
-    plies = values.read_count(field, value, 1)
-    if plies > MOST_KEPT_PLIES:
-        raise RequestError(
-            "bad_field", field, f"{field} must be from 1 to {MOST_KEPT_PLIES}, not {quoted(plies)}"
-        )
-    return plies
-
-
 def _switch(field: str, value: object, limits: Limits) -> bool:
     return values.read_switch(field, value)
 
@@ -82,8 +71,10 @@ _READERS: dict[str, Callable[[str, Any, Limits], Any]] = {
     "deadline_ms": _time,
     "all_scores": _switch,
     "book": _switch,
+    "level": lambda field, value, _limits: values.read_up_to(field, value, BEST_LEVEL),
+    "seed": lambda _field, value, _limits: values.read_seed(value),
     "full_tree": _switch,
-    "keep_plies": _keep_plies,
+    "keep_plies": lambda field, value, _limits: values.read_up_to(field, value, MOST_KEPT_PLIES),
     "progress": _switch,
     "reply_to": lambda _field, value, _limits: values.read_reply_to(value),
 }
@@ -95,8 +86,6 @@ FIELDS = POSITION_FIELDS | _READERS.keys()
 def _unknown(name: object) -> RequestError:
     if not isinstance(name, str):
         return RequestError("unknown_field", None, f"a field's name is text, not {quoted(name)}")
-    if name in _NOT_SUPPORTED:
-        return RequestError("unknown_field", name, f"{name} is not supported in this version")
     if name == "cancel":
         return RequestError("bad_field", name, 'a cancel is a message of its own: {"cancel": ID}')
     start = name[:40].lower()

@@ -11,20 +11,23 @@ _SEPARATORS = " \t\r\n,;"
 _MOST_LISTED = 12
 
 
-def read_plugin_position(
+def read_plugin_play(
     game: Plugin, board: object, moves: object, to_move: str | None
-) -> PluginPosition:
+) -> tuple[PluginPosition, list[str], PluginPosition]:
     position = game.start() if board is None else _parse(game, board)
-    position = position._replace(to_move=to_move or "X")
+    start = position = position._replace(to_move=to_move or "X")
+    played = []
     if isinstance(moves, list | tuple):
         for number, move in enumerate(moves, 1):
             text = move if isinstance(move, str) else quoted(move)
-            position = _play_next(game, position, number, text, whole=True)[0]
+            played.append(_next_move(game, position, number, text, whole=True))
+            position = game.play(position, played[-1])
     elif isinstance(moves, str) or type(moves) is int:
         rest, number = moves if isinstance(moves, str) else quoted(moves), 0
         while rest := rest.lstrip(_SEPARATORS):
             number += 1
-            position, rest = _play_next(game, position, number, rest, whole=False)
+            played.append(_next_move(game, position, number, rest, whole=False))
+            position, rest = game.play(position, played[-1]), rest[len(played[-1]) :]
     elif moves is not None:
         raise RequestError(
             "bad_move", "moves", f"moves must be text or a list, not {quoted(moves)}"
@@ -34,7 +37,7 @@ def read_plugin_position(
         raise game.fault(
             f"{quoted(game.format(position))} parses to another state than it came from"
         )
-    return position
+    return start, played, position
 
 
 def _parse(game: Plugin, board: object) -> PluginPosition:
@@ -48,17 +51,17 @@ def _parse(game: Plugin, board: object) -> PluginPosition:
         raise RequestError("bad_board", "board", str(error)[:500]) from None
 
 
-def _play_next(
+def _next_move(
     game: Plugin, position: PluginPosition, number: int, text: str, *, whole: bool
-) -> tuple[PluginPosition, str]:
-    """Plays the move that the text is, or begins with. Moves may hold spaces and commas too."""
+) -> str:
+    """The move that the text is, or begins with. Moves may hold spaces and commas too."""
     if game.result(position) is not None:
         raise RequestError("illegal_move", "moves", f"move {number}: the game has already ended")
     legal = game.moves(position)
     for move in sorted(legal, key=len, reverse=True):
         after = text[len(move) : len(move) + 1]
         if text.startswith(move) and (not after or (not whole and after in _SEPARATORS)):
-            return game.play(position, move), text[len(move) :]
+            return move
     tried = text if whole else re.split(r"\s", text, maxsplit=1)[0]
     message = f"move {number}: {quoted(tried)} is not legal; the moves are {_listed(legal)}"
     raise RequestError("illegal_move", "moves", message)

@@ -11,7 +11,7 @@ from plystorm.games.plugin import Plugin
 from plystorm.games.rules import Rules, other
 from plystorm.games.spelling import Markers, plain_text, read_marks
 from plystorm.games.wording import quoted
-from plystorm.protocol.plugin_position import read_plugin_position
+from plystorm.protocol.plugin_position import read_plugin_play
 from plystorm.protocol.values import over_limit
 from plystorm.settings import Limits
 
@@ -31,6 +31,13 @@ def read_game(name: object) -> Rules[Any]:
 
 
 def read_position(game: Rules[Any], fields: Mapping[str, Any], limits: Limits) -> Any:
+    return read_play(game, fields, limits)[-1]
+
+
+def read_play(
+    game: Rules[Any], fields: Mapping[str, Any], limits: Limits
+) -> tuple[Any, list[str], Any]:
+    """The position before the request's moves, those moves, and the position after them."""
     board, moves = fields.get("board"), fields.get("moves")
     markers = _read_markers(fields.get("markers"))
     to_move = _read_side(fields.get("to_move"), markers)
@@ -40,7 +47,7 @@ def read_position(game: Rules[Any], fields: Mapping[str, Any], limits: Limits) -
     if isinstance(game, Plugin):
         if markers:
             raise RequestError("bad_field", "markers", f"{game.name} has no markers to replace")
-        return read_plugin_position(game, board, moves, to_move)
+        return read_plugin_play(game, board, moves, to_move)
     assert isinstance(game, GridGame)
     if len(game.cells) > limits.board_cells:
         raise over_limit("game", f"{game.name} has {len(game.cells)} cells", "board_cells", limits)
@@ -56,7 +63,10 @@ def read_position(game: Rules[Any], fields: Mapping[str, Any], limits: Limits) -
             if moves is not None or not _is_move_list(game, board, markers):
                 raise RequestError("bad_board", "board", str(error)) from None
             position, moves = game.start()._replace(to_move=to_move or "X"), board
-    return position if moves is None else _play(game, position, _read_moves(game, moves))
+    if moves is None:
+        return position, [], position
+    played = _read_moves(game, moves)
+    return position, played, _play(game, position, played)
 
 
 def _is_move_list(game: GridGame, board: object, markers: Markers | None) -> bool:

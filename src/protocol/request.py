@@ -5,6 +5,8 @@ from typing import Any
 
 from plystorm.games.rules import Position, Rules
 
+BEST_LEVEL = 10
+
 
 @dataclass(slots=True)
 class Request:
@@ -20,6 +22,8 @@ class Request:
     deadline_ms: int | None = None
     all_scores: bool = False
     book: bool = True
+    level: int = BEST_LEVEL
+    seed: int | None = None
     full_tree: bool = False
     keep_plies: int = 1
     progress: bool = False

@@ -36,6 +36,24 @@ def read_count(field: str, value: object, least: int) -> int:
     return int(number)
 
 
+def read_up_to(field: str, value: object, most: int) -> int:
+    number = _number(value)
+    if number is None or number not in range(1, most + 1):
+        raise _bad(field, f"must be a whole number from 1 to {most}, not {quoted(value)}")
+    return int(number)
+
+
+def read_seed(value: object) -> int:
+    number = _number(value)
+    if number is None or number != int(number):
+        raise _bad("seed", f"must be a whole number, not {quoted(value)}")
+    # A float would round the digits of a long seed.
+    seed = int(value.partition(".")[0] if isinstance(value, str) else number)
+    if seed not in _MSGPACK_INTEGERS:
+        raise _bad("seed", f"must fit in 64 bits, which {quoted(value)} does not")
+    return seed
+
+
 def read_milliseconds(field: str, value: object, least: int) -> int:
     """Fractions are allowed, since callers work these out from clocks."""
     number = _number(value)

@@ -4,9 +4,12 @@ from typing import Any
 
 from plystorm.games.grid import GridGame
 from plystorm.games.rules import Position, Rules, other
+from plystorm.games.symmetry import twins
+from plystorm.protocol.request import BEST_LEVEL
 from plystorm.scoring.score import HEURISTIC_LIMIT, WIN
+from plystorm.tree.level import choose_move
 from plystorm.tree.search_tree import SearchTree
-from plystorm.tree.verdict import Range, Shown, is_solved, verdict
+from plystorm.tree.verdict import Range, Shown, Verdict, is_solved, line_from, verdict
 
 _OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
 
@@ -14,8 +17,9 @@ _OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
 def answer(tree: SearchTree, stopped: str | None, nodes: int, seconds: float) -> dict[str, Any]:
     """The reply without `id` and `meta`: a final one, or with no `stopped` a progress report."""
     game, position = tree.request.game, tree.request.position
-    best = _best_move(tree) if tree.moves else _game_over(game, position)
-    return {
+    found = verdict(tree) if tree.moves else None
+    best = _best_move(tree, found) if found else _game_over(game, position)
+    reply = {
         "status": "done" if stopped else "progress",
         "game": game.name,
         "board": game.format(position),
@@ -26,14 +30,24 @@ def answer(tree: SearchTree, stopped: str | None, nodes: int, seconds: float) ->
         "nodes": nodes,
         "elapsed_ms": round(max(seconds, 0.0) * 1000, 3),
     }
+    if tree.request.level < BEST_LEVEL and found and stopped:
+        move = choose_move(tree.request, best["scores"])
+        if move != found.move:
+            reply |= _other_move(tree, found, move)
+    return reply
 
 
-def _best_move(tree: SearchTree) -> dict[str, Any]:
+def _best_move(tree: SearchTree, found: Verdict) -> dict[str, Any]:
     game = tree.request.game
-    move, line, scores, proved = verdict(tree)
+    move, line, scores, proved = found
     lowers, uppers = zip(*proved.values(), strict=True)
     value = max(lowers), max(uppers)
     outcome, plies = _outcome(value)
+    if len(scores) < len(tree.moves) and isinstance(game, GridGame):
+        # A search takes only one of the moves that are mirror images.
+        for each, twin in twins(game, tree.request.position):
+            if twin in scores and each not in scores:
+                scores[each], proved[each] = scores[twin], proved[twin]
     others = [each for each in tree.moves if each != move]
     ranked = sorted([each for each in others if each in scores], key=lambda each: -scores[each][0])
     ranked += [each for each in others if each not in scores]
@@ -45,6 +59,22 @@ def _best_move(tree: SearchTree) -> dict[str, Any]:
         "exact": value[0] == value[1],
         "line": line,
         "scores": [_move_score(each, scores.get(each), proved[each]) for each in (move, *ranked)],
+        "after": _after(game, game.play(tree.request.position, move)),
+    }
+
+
+def _other_move(tree: SearchTree, found: Verdict, move: str) -> dict[str, Any]:
+    """The fields that describe the move played, for one that is not first in `scores`."""
+    game = tree.request.game
+    lower, upper = found.proved[move]
+    outcome, plies = _outcome((lower, upper))
+    return {
+        "move": move,
+        "score": {"win": lower, "loss": upper}.get(outcome or "", found.scores[move].score),
+        "outcome": outcome,
+        "plies": plies,
+        "exact": lower == upper,
+        "line": line_from(tree, move),
         "after": _after(game, game.play(tree.request.position, move)),
     }
 

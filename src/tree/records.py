@@ -74,6 +74,9 @@ def answered_root(reply: Mapping[str, Any]) -> dict[str, str | int]:
         "line": " ".join(reply["line"]),
         "stopped": reply["stopped"],
     }
+    if scores and (best := scores[0])["move"] != reply["move"]:
+        # A low level chose another move, but the tree stays minimax's.
+        record |= {"score": best["score"], "move": best["move"], "line": best["move"]}
     for each in scores:
         if each["bound"] is None:
             _set_child(record, each["move"], "", UNSEARCHED)

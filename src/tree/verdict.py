@@ -78,6 +78,11 @@ def verdict(tree: SearchTree) -> Verdict:
     return Verdict(move, _line(root, move), scores, proved)
 
 
+def line_from(tree: SearchTree, move: str) -> list[str]:
+    """The best play that is known after any one of the root's moves, beginning with it."""
+    return _line(tree.passes[SOLVE if tree.is_finished(SOLVE) else tree.deepest], move)
+
+
 def _best(moves: list[str], estimates: dict[str, Range], proved: dict[str, Range]) -> str:
     """A secured win or draw, else the best estimate among the moves that are not seen to lose.
 

@@ -128,8 +128,12 @@ def test_a_bad_move_is_named_by_its_number(moves, code, message):
         ({"dept": 3}, "unknown_field", "dept", "did you mean 'depth'"),
         ({"BOARD": ""}, "unknown_field", "BOARD", "did you mean 'board'"),
         ({"customer": 3}, "unknown_field", "customer", "'meta'"),
-        ({"level": 3}, "unknown_field", "level", "not supported"),
-        ({"seed": 3}, "unknown_field", "seed", "not supported"),
+        ({"level": 0}, "bad_field", "level", "1 to 10"),
+        ({"level": 11}, "bad_field", "level", "1 to 10"),
+        ({"level": 2.5}, "bad_field", "level", "1 to 10"),
+        ({"level": True}, "bad_field", "level", "1 to 10"),
+        ({"seed": "lucky"}, "bad_field", "seed", "whole number"),
+        ({"seed": 2**64}, "bad_field", "seed", "64 bits"),
     ],
 )
 def test_refusals_name_the_field_and_the_cause(fields, code, field, cause):
