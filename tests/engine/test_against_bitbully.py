@@ -1,0 +1,48 @@
+"""BitBully, with its own book, as an independent source of exact scores."""
+
+import random
+
+import pytest
+from bitbully import BitBully, Board
+
+from benchmarks.pons_sets import from_pons
+
+
+@pytest.fixture(scope="module")
+def their_scores():
+    solver = BitBully()
+
+    def scores(moves):
+        board = Board([int(move) - 1 for move in moves])
+        found = solver.score_all_moves(board)
+        return {str(column + 1): from_pons(score, len(moves)) for column, score in found.items()}
+
+    return scores
+
+
+def test_all_scores_on_random_positions(embedded, their_scores):
+    rng, checked = random.Random(11), 0
+    while checked < 25:
+        moves = "".join(rng.sample("1234567" * 6, rng.randint(16, 30)))
+        reply = next(embedded.analyze_many([{"game": "connect4", "moves": moves, "depth": 1}]))
+        if reply.move is not None:
+            reply = embedded.analyze(game="connect4", moves=moves, solve=True, all_scores=True)
+            assert {each.move: each.score for each in reply.scores} == their_scores(moves)
+            checked += 1
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_shipped_book(embedded, their_scores, seed):
+    """Four plies of anything, or one side by the book against random play."""
+    rng, moves = random.Random(seed), ""
+    for ply in range(9 if seed % 3 else 5):
+        if seed % 3 and ply % 2 == seed % 2:
+            moves += rng.choice("1234567")
+            continue
+        reply = embedded.analyze(game="connect4", moves=moves, solve=True)
+        expected = their_scores(moves)
+        assert reply.nodes == 0
+        assert reply.score == expected[reply.move] == max(expected.values())
+        if reply.after.over:
+            break
+        moves += reply.move if seed % 3 else rng.choice("1234567")
