@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import count
 from typing import Any, Self
 
+from plystorm.engine.pace import Pace
 from plystorm.engine.pending import OnProgress, Pending, Ticket, final_reply
 from plystorm.engine.read_ahead import read_ahead
 from plystorm.errors import RequestError, Unavailable
@@ -25,7 +26,9 @@ class BaseEngine(ABC):
     """Safe to share among threads. Close it, or use it in a `with` statement."""
 
     window: int
-    """How many of `analyze_many`'s requests may be in flight."""
+    """How far `analyze_many` may read ahead of its caller."""
+    least_in_flight: int
+    """How many of its requests may be unfinished at once, however slow they are."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
@@ -66,7 +69,9 @@ class BaseEngine(ABC):
         `timeout` is the longest wait for any one reply. An error or a reply among the requests
         is passed through in its place.
         """
-        started = read_ahead(map(self._start_in_bulk, requests), self.window, self._abandon)
+        pace = Pace(self.least_in_flight, self.window)
+        source = (self._start_in_bulk(each, pace) for each in requests)
+        started = read_ahead(source, self.window, self._abandon)
         with closing(started):
             for each in started:
                 try:
@@ -118,7 +123,7 @@ class BaseEngine(ABC):
         request.progress = on_progress is not None
         return Ticket(f"{self._prefix}-{next(self._serials)}", request, on_progress)
 
-    def _start_in_bulk(self, request: Asked | RequestError | Reply) -> Ticket | Reply:
+    def _start_in_bulk(self, request: Asked | RequestError | Reply, pace: Pace) -> Ticket | Reply:
         if isinstance(request, Reply):
             return request
         if isinstance(request, RequestError):
@@ -128,6 +133,8 @@ class BaseEngine(ABC):
             ticket = self._ticket(fields, None)
         except RequestError as error:
             return addressed(error_fields(error), *salvage(fields, self._limits))
+        pace.begin()
+        ticket.future.add_done_callback(pace.finish)
         self._start(ticket, bulk=True)
         return ticket
 

@@ -61,6 +61,7 @@ class Client(BaseEngine):
         # The limits that count are the cluster's, and it names them itself.
         super().__init__(LOOSEST_LIMITS)
         registry.add_files_if_possible(settings.game_files)
+        self.least_in_flight = max(64, 2 * settings.slots)
         self._settings = settings
         self._tickets: dict[bytes, Ticket] = {}
         self._heard_at = self._pinged_at = time.monotonic()

@@ -44,6 +44,7 @@ class Engine(BaseEngine):
         for path in settings.game_files:
             registry.add_file(path)
         self.window = REQUESTS_PER_THREAD * settings.slots
+        self.least_in_flight = settings.slots + 1
         self._searches = Searches(Table(settings.table_mb))
         self._workshop = Workshop(settings, self._searches)
         self._shut_down = weakref.finalize(self, self._workshop.close)

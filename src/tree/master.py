@@ -42,15 +42,10 @@ class Master:
         for report in reports:
             news.setdefault(report.order.key, []).append(report)
         answers: list[Answer] = []
-        keys = list(news)
-        for attempt in range(ATTEMPTS):
-            requests = [
-                self._load(key, answers) if attempt else self._find(key, news[key], answers)
-                for key in keys
-            ]
-            keys = self._advance([each for each in requests if each], news, answers, now)
-            if not keys:
-                break
+        requests = {key: self._find(key, reports, answers) for key, reports in news.items()}
+        for _ in range(ATTEMPTS):
+            behind = self._advance([each for each in requests.values() if each], news, answers, now)
+            requests = {key: self._reload(key, requests.get(key), answers) for key in behind}
         while len(self._cache) > CACHED_REQUESTS:
             del self._cache[next(iter(self._cache))]
         return answers
@@ -93,6 +88,15 @@ class Master:
         # A request that is not cached is most likely new, and then there is nothing to load.
         order = reports[0].order
         return self._shield.run(key, order.question, self._open, order)
+
+    def _reload(
+        self, key: str, stale: OpenRequest | None, answers: list[Answer]
+    ) -> OpenRequest | None:
+        """The records lag behind a cached tree, and what that has proved is still true."""
+        request = self._load(key, answers)
+        if request and stale and request.order.question == stale.order.question:
+            request.tree.merge(stale.tree.findings())
+        return request
 
     def _load(self, key: str, answers: list[Answer]) -> OpenRequest | None:
         """A closed request is not loaded, but its reply is sent to whoever still lacks it."""

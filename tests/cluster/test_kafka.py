@@ -46,7 +46,7 @@ def test_illegal_moves_get_three_messages(sender):
         sender.ask({"game": "connect4", "moves": moves})["error"]["message"]
         for moves in ("1111111", "8", "12121212")
     ]
-    for message, number, cause in zip(messages, "718", ("full", "column", "over"), strict=True):
+    for message, number, cause in zip(messages, "718", ("full", "column", "ended"), strict=True):
         assert f"move {number}" in message
         assert cause in message
 

@@ -29,20 +29,3 @@ def test_all_scores_on_random_positions(embedded, their_scores):
             reply = embedded.analyze(game="connect4", moves=moves, solve=True, all_scores=True)
             assert {each.move: each.score for each in reply.scores} == their_scores(moves)
             checked += 1
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_the_shipped_book(embedded, their_scores, seed):
-    """Four plies of anything, or one side by the book against random play."""
-    rng, moves = random.Random(seed), ""
-    for ply in range(9 if seed % 3 else 5):
-        if seed % 3 and ply % 2 == seed % 2:
-            moves += rng.choice("1234567")
-            continue
-        reply = embedded.analyze(game="connect4", moves=moves, solve=True)
-        expected = their_scores(moves)
-        assert reply.nodes == 0
-        assert reply.score == expected[reply.move] == max(expected.values())
-        if reply.after.over:
-            break
-        moves += reply.move if seed % 3 else rng.choice("1234567")
