@@ -31,7 +31,7 @@ class BaseEngine(ABC):
     """How many of its requests may be unfinished at once, however slow they are."""
 
     def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+        self.limits = limits
         self._prefix = os.urandom(6).hex()
         self._serials = count(1)
         self._closed = False
@@ -119,7 +119,7 @@ class BaseEngine(ABC):
     def _ticket(self, fields: Mapping[str, Any], on_progress: OnProgress | None) -> Ticket:
         if self._closed:
             raise Unavailable("the engine is closed")
-        request: Request = parse_request(fields, self._limits)
+        request: Request = parse_request(fields, self.limits)
         request.progress = on_progress is not None
         return Ticket(f"{self._prefix}-{next(self._serials)}", request, on_progress)
 
@@ -132,7 +132,7 @@ class BaseEngine(ABC):
         try:
             ticket = self._ticket(fields, None)
         except RequestError as error:
-            return addressed(error_fields(error), *salvage(fields, self._limits))
+            return addressed(error_fields(error), *salvage(fields, self.limits))
         pace.begin()
         ticket.future.add_done_callback(pace.finish)
         self._start(ticket, bulk=True)

@@ -10,7 +10,6 @@ from plystorm.engine.base import BaseEngine
 from plystorm.protocol.parse import LIMIT_FIELDS, parse_request
 from plystorm.protocol.position import read_play
 from plystorm.protocol.reply import Reply
-from plystorm.tree.order import LOOSEST_LIMITS
 
 _MERIT = {"loss": -1, "draw": 0, "win": 1}
 
@@ -40,9 +39,8 @@ def review_game(
 
     The game need not be finished. `timeout` is the longest wait for any one position.
     """
-    # The engine holds each search to its own limits.
-    game = parse_request(fields, LOOSEST_LIMITS).game
-    start, moves, _ = read_play(game, fields, LOOSEST_LIMITS)
+    game = parse_request(fields, engine.limits).game
+    start, moves, _ = read_play(game, fields, engine.limits)
     positions = list(accumulate(moves, game.play, initial=start))[:-1]
     search = {name: fields.get(name) for name in (*LIMIT_FIELDS, "book")}
     search |= {"game": game.name, "all_scores": True}
