@@ -11,14 +11,19 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 KERNEL = Path("src/scoring/kernel")
+GOMOKU = Path("src/scoring/gomoku")
 LINKED = Path("build/linked")
 
 SEARCH = ["grades", "tactics", "entries", "moves", "alphabeta", "root", "search"]
 CONNECT4 = ["connect4", "connect4_parity", "connect4_judgement"]
+GOMOKU_RULES = ["shapes", "board", "tables", "threats"]
+GOMOKU_SEARCH = ["entries", "moves", "selection", "visit", "alphabeta", "root", "search"]
 STANDARD = ["-DMAX_MOVES=8", "-DSTANDARD_BOARD"]
 
 NATIVE_FUNCTION = re.compile(r"^@native\n(def [^>]*)-> (.*):$", re.M)
-KERNEL_IMPORT = re.compile(r"^from plystorm\.scoring\.kernel\.\w+ import (\([^)]*\)|.*)$", re.M)
+KERNEL_IMPORT = re.compile(
+    r"^from plystorm\.scoring\.(kernel|gomoku)\.\w+ import (\([^)]*\)|.*)$", re.M
+)
 
 DIRECTIVES = {
     "language_level": 3,
@@ -49,7 +54,11 @@ def module(name: str, source: Path, *flags: str) -> Extension:
 
 def kernel(name: str, rules: list[str], *flags: str) -> Extension:
     """The search and one game's rules as one module, since Cython cannot inline across modules."""
-    text = "\n".join((KERNEL / f"{part}.py").read_text("utf-8") for part in [*rules, *SEARCH])
+    return linked(name, [KERNEL / f"{part}.py" for part in [*rules, *SEARCH]], *flags)
+
+
+def linked(name: str, parts: list[Path], *flags: str) -> Extension:
+    text = "\n".join(part.read_text("utf-8") for part in parts)
     text = NATIVE_FUNCTION.sub(as_c_function, KERNEL_IMPORT.sub("", text))
     source = LINKED / f"{name}.py"
     if not source.exists() or source.read_text("utf-8") != text:
@@ -81,6 +90,7 @@ EXTENSIONS = [
     kernel("_connect4", CONNECT4, "-DMAX_MOVES=9"),
     kernel("_connect4_wide", CONNECT4, "-DMAX_MOVES=9", "-DWIDE_BOARD"),
     kernel("_mnk", ["mnk"], "-DMAX_MOVES=64"),
+    linked("_gomoku", [GOMOKU / f"{part}.py" for part in [*GOMOKU_RULES, *GOMOKU_SEARCH]]),
 ]
 if X86:
     EXTENSIONS.append(kernel("_connect4_standard_8", CONNECT4, *STANDARD, *AVX512))
@@ -90,7 +100,7 @@ setup(
     ext_modules=cythonize(
         EXTENSIONS,
         build_dir="build/c",
-        include_path=[str(KERNEL)],
+        include_path=[str(KERNEL), str(GOMOKU)],
         compiler_directives=DIRECTIVES,
         quiet=True,
     ),

@@ -16,6 +16,8 @@ from plystorm.games.grid import GridGame
 from plystorm.protocol.reply import Reply
 
 _NARROWEST = 3
+_WIDEST_WITH_VALUES = 8
+_LISTED_MOVES = 10
 _MARK_COLOURS = {"X": "bright_cyan", "O": "bright_yellow"}
 _OUTCOME_COLOURS = {"win": "green", "loss": "red"}
 
@@ -51,14 +53,30 @@ def draw_board(reply: Reply) -> str:
         listed = [f"  {move}: {_styled(values[move])}" for move in sorted(values)]
         pairs = zip_longest(board, listed, fillvalue=" " * _NARROWEST * game.width)
         return "\n".join((row + value).rstrip() for row, value in pairs)
+    listed = []
+    if game.width > _WIDEST_WITH_VALUES:
+        # Values in the cells would not fit a terminal, so the best few stand beside the board.
+        listed = _best_few(reply, values)
+        values = {reply.move: _Cell("*", "green", bold=True)} if reply.move else {}
     for index, move in enumerate(game.move_names):
         if move in values:
             rows[index // game.width][index % game.width] = values[move]
     letters = [_Cell(letter, dim=True) for letter in ascii_lowercase[: game.width]]
     return "\n".join(
-        (typer.style(f"{number or '':>2} ", dim=True) + row).rstrip()
-        for number, row in enumerate(_table([letters, *rows]))
+        (typer.style(f"{number or '':>2} ", dim=True) + row + value).rstrip()
+        for number, (row, value) in enumerate(
+            zip_longest(_table([letters, *rows]), listed, fillvalue="")
+        )
     )
+
+
+def _best_few(reply: Reply, values: dict[str, _Cell]) -> list[str]:
+    scored = [each.move for each in reply.scores if each.score is not None]
+    shown = scored[: min(_LISTED_MOVES, reply.board.count("/"))]
+    listed = [f"  {move:>3}: {_styled(values[move])}" for move in shown]
+    if len(scored) > len(shown):
+        listed.append(typer.style(f"  and {len(scored) - len(shown)} more", dim=True))
+    return ["", *listed]
 
 
 def _mark(mark: str) -> _Cell:

@@ -16,6 +16,7 @@ COMMANDS = {
     "move": "plystorm.cli.move:move",
     "analyze": "plystorm.cli.analyze:analyze",
     "tree": "plystorm.cli.tree:tree",
+    "gomocup": "plystorm.cli.gomocup:gomocup",
     "book": "plystorm.cli.book:app",
     "check-game": "plystorm.cli.check_game:check",
     "cluster": "plystorm.cli.cluster:app",

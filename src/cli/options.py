@@ -74,7 +74,7 @@ class SearchOptions:
     game: Annotated[
         str | None,
         _option(
-            "Position", "tictactoe (the default), mnk:W,H,K, connect4, connect4:WxH, or yours."
+            "Position", "tictactoe (the default), mnk:W,H,K, connect4[:WxH], gomoku[:N], or yours."
         ),
     ] = None
     board: Annotated[str | None, _option("Position", "The board, by rows from the top.")] = None

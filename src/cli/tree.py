@@ -8,7 +8,7 @@ import typer
 import plystorm
 from plystorm.cli import tree_formats, tree_svg
 from plystorm.cli.options import Board, EngineOptions, SearchOptions, with_option_groups
-from plystorm.cli.terminal import show
+from plystorm.cli.terminal import complain, show
 from plystorm.protocol.parse import MOST_KEPT_PLIES, parse_request
 from plystorm.settings import Settings
 
@@ -56,4 +56,7 @@ def tree(
     else:
         with plystorm.connect() as cluster:
             root = cluster.stored_tree(request_id, levels=levels)
-    show(_RENDERERS[output_format](root))
+    shown = root if output_format is Format.JSON else tree_formats.abridged(root)
+    show(_RENDERERS[output_format](shown))
+    if shown != root:
+        complain("only each position's best few moves are shown; --format json has them all")

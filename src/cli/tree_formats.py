@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import count
 
 import typer
@@ -12,20 +12,34 @@ from plystorm.cli.terminal import printable
 from plystorm.protocol.tree_node import TreeNode
 
 LEGEND = "Values are the root side's, with wins and losses in plies from the root."
+MOST_MOVES, BEST_FEW = 64, 5
+_LONGEST_BOARD = 80
 
 
 def value_of(node: TreeNode) -> str:
     return "cut off" if node.cutoff else value_label(node.score, node.bound)
 
 
+def abridged(node: TreeNode) -> TreeNode:
+    """Of a position with too many moves to read, only the best few."""
+    children = node.children
+    if len(children) > MOST_MOVES:
+        sign = -1 if node.role == "max" else 1
+        scored = [child for child in children if child.score is not None]
+        scored.sort(key=lambda child: (not child.best, sign * (child.score or 0)))
+        children = scored[:BEST_FEW]
+    return replace(node, children=[abridged(child) for child in children])
+
+
 def as_text(root: TreeNode) -> str:
     rows = list(_outline(root, "", ""))
     branch_width = max(len(branch) for branch, _ in rows)
     value_width = max(len(value_of(node)) for _, node in rows)
+    shows_boards = len(root.board) <= _LONGEST_BOARD
     lines = [
         typer.style(
             f"{branch:<{branch_width}} {'*' if node.best else ' '} {node.role}  "
-            f"{value_of(node):<{value_width}}  {printable(node.board)}",
+            f"{value_of(node):<{value_width}}  {printable(node.board) * shows_boards}".rstrip(),
             bold=node.best or None,
             dim=node.score is None or None,
         )

@@ -8,6 +8,7 @@ from typing import Any
 
 from plystorm.errors import SetupError
 from plystorm.games.connect4 import ConnectFour
+from plystorm.games.gomoku import SIZES, USUAL_SIZE, Gomoku
 from plystorm.games.grid import GridGame
 from plystorm.games.mnk import MnkGame
 from plystorm.games.plugin import Plugin
@@ -16,7 +17,7 @@ from plystorm.games.rules import Rules
 from plystorm.games.wording import quoted
 
 DEFAULT_GAME = "tictactoe"
-_SPELLINGS = ("tictactoe", "mnk:W,H,K", "connect4", "connect4:WxH")
+_SPELLINGS = ("tictactoe", "mnk:W,H,K", "connect4", "connect4:WxH", "gomoku", "gomoku:N")
 
 
 @lru_cache(maxsize=256)
@@ -88,10 +89,23 @@ def _connect4(*size: int) -> GridGame:
     raise ValueError("connect4:WxH goes from 4x4 to 9x7, with W from 4 to 9 and H from 4 to 7")
 
 
+@cache
+def _gomoku(*size: int) -> GridGame:
+    match size:
+        case ():
+            return _gomoku(USUAL_SIZE)
+        case (width, height) if width == height:
+            return _gomoku(width)
+        case (width,) if width in SIZES:
+            return Gomoku(width)
+    raise ValueError(f"gomoku:N is a square board, with N from {SIZES[0]} to {SIZES[-1]}")
+
+
 _FAMILIES: dict[str, Callable[..., GridGame]] = {
     "tictactoe": _tictactoe,
     "mnk": _mnk,
     "connect4": _connect4,
+    "gomoku": _gomoku,
 }
 
 registry = Registry(built_in=_FAMILIES)

@@ -67,6 +67,14 @@ class Scorer(Protocol):
     splits: bool
     """Whether one search gains from being shared among slots."""
 
+    selective: bool
+    """Whether, short of SOLVE, its searches take the depth only as a measure of effort.
+
+    Such a search ignores the window, and its score is an estimate unless it is decisive. Then it
+    is a proof, though a quicker end may exist. Once it is settled, its frames follow its line and
+    list only the moves that it searched.
+    """
+
     def new_search(self, table: Table) -> Search: ...
 
     def is_cheap(self, position: Position, depth: int) -> bool:

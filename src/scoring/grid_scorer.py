@@ -14,12 +14,13 @@ CHEAP_LEAVES = 5_000
 
 class GridScorer:
     splits = True
+    selective = False
 
     def __init__(self, game: GridGame, lanes: int | None = None) -> None:
         """`lanes` is how many moves the 7x6 kernel takes at a time: by default, all it can."""
         self._game = game
         self._gravity = isinstance(game, ConnectFour)
-        self._kernel = _load_kernel(_kernel_name(game, lanes))
+        self._kernel = load_kernel(_kernel_name(game, lanes))
         self._rules = self._kernel.Rules(game, family=int(self._gravity))
 
     def new_search(self, table: Table) -> Search:
@@ -40,7 +41,7 @@ class GridScorer:
 
 def supported_lanes() -> list[int]:
     """The widths of the 7x6 kernels that this processor can run."""
-    return sorted({1, _load_kernel("_connect4_standard_1").lanes_supported()})
+    return sorted({1, load_kernel("_connect4_standard_1").lanes_supported()})
 
 
 def _kernel_name(game: GridGame, lanes: int | None) -> str:
@@ -55,7 +56,7 @@ def _kernel_name(game: GridGame, lanes: int | None) -> str:
     return "_connect4" if game.width * (game.height + 1) <= 64 else "_connect4_wide"
 
 
-def _load_kernel(name: str) -> ModuleType:
+def load_kernel(name: str) -> ModuleType:
     try:
         return import_module(f"plystorm.scoring.{name}")
     except ModuleNotFoundError as error:

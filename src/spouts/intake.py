@@ -4,7 +4,6 @@ import logging
 from typing import Any, NamedTuple
 
 from plystorm.bolts.address import Address, ReplyTopics
-from plystorm.errors import RequestError
 from plystorm.protocol import wire
 from plystorm.protocol.request import Cancel, Request
 from plystorm.settings import BULK_TOPIC, REPLIES_TOPIC, Limits

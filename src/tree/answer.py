@@ -6,7 +6,7 @@ from plystorm.games.grid import GridGame
 from plystorm.games.rules import Position, Rules, other
 from plystorm.games.symmetry import twins
 from plystorm.protocol.request import BEST_LEVEL
-from plystorm.scoring.score import HEURISTIC_LIMIT, WIN
+from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN
 from plystorm.tree.level import choose_move
 from plystorm.tree.search_tree import SearchTree
 from plystorm.tree.verdict import Range, Shown, Verdict, is_solved, line_from, verdict
@@ -117,7 +117,7 @@ def _after(game: Rules[Any], position: Position) -> dict[str, Any]:
 def _depth(tree: SearchTree, line: list[str]) -> int:
     """A solved score holds at every greater depth, so it reports the greatest that was asked."""
     request = tree.request
-    if not is_solved(tree):
+    if not is_solved(tree) or (tree.scorer.selective and not tree.is_finished(SOLVE)):
         return tree.deepest
     if not tree.moves:
         return 0

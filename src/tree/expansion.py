@@ -8,6 +8,7 @@ from plystorm.scoring.score import WIN
 from plystorm.tree.leaf_search import Searches
 from plystorm.tree.messages import Expansion, Report, unpack
 from plystorm.tree.order import Order
+from plystorm.tree.search_tree import scorer_of
 
 
 def expand_batch(batch: bytes) -> tuple[Order, list[Expansion]]:
@@ -37,11 +38,12 @@ def _value(request: Request, ply: int, board: str, searches: Searches) -> int:
     position = _position(request, ply, board)
     result = request.game.result(position)
     if result is None:
-        search = searches.borrow(request.game)
+        scorer = scorer_of(request)
+        search = searches.borrow(scorer)
         search.start(position, 0, -WIN, WIN)
         search.run(1.0)
         score = search.bounds()[0]
-        searches.give_back(request.game, search)
+        searches.give_back(scorer, search)
     else:
         score = result * (WIN - ply)
     return -score if ply % 2 else score

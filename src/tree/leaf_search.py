@@ -1,16 +1,14 @@
 """Runs a compiled search on one leaf, and translates what it finds into the tree's terms."""
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from plystorm.games.rules import Rules
 from plystorm.protocol.request import Request
-from plystorm.scoring.catalog import new_search
-from plystorm.scoring.contract import Frame, Search
+from plystorm.scoring.contract import Frame, Scorer, Search
 from plystorm.scoring.score import SOLVE, WIN, farther, nearer
 from plystorm.scoring.table import Table
 from plystorm.tree.node import UNKNOWN, Bounds, Finding, Leaf, Path
-from plystorm.tree.search_tree import position_after
+from plystorm.tree.search_tree import position_after, scorer_of
 
 LONGEST_HAND_OVER = 24
 
@@ -27,23 +25,24 @@ class Searches:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self._idle: defaultdict[Rules[Any], list[Search]] = defaultdict(list)
+        self._idle: defaultdict[Scorer, list[Search]] = defaultdict(list)
 
-    def borrow(self, game: Rules[Any]) -> Search:
+    def borrow(self, scorer: Scorer) -> Search:
         try:
-            return self._idle[game].pop()
+            return self._idle[scorer].pop()
         except IndexError:
-            return new_search(game, self.table)
+            return scorer.new_search(self.table)
 
-    def give_back(self, game: Rules[Any], search: Search) -> None:
-        self._idle[game].append(search)
+    def give_back(self, scorer: Scorer, search: Search) -> None:
+        self._idle[scorer].append(search)
 
 
 class LeafSearch:
     def __init__(self, request: Request, leaf: Leaf, searches: Searches) -> None:
         self.leaf = leaf
         self.nodes = 0
-        self._game = request.game
+        self._scorer = scorer_of(request)
+        self._listed_plies = request.keep_plies if self._scorer.selective else 1
         self._searches = searches
         self._search: Search | None = None
         self._result: list[Finding] = []
@@ -53,7 +52,7 @@ class LeafSearch:
         position = position_after(request, path)
         result = request.game.result(position)
         if result is None:
-            self._search = searches.borrow(request.game)
+            self._search = searches.borrow(self._scorer)
             remaining = SOLVE if depth == SOLVE else depth - ply
             self._search.start(position, remaining, nearer(alpha, ply), nearer(beta, ply))
         else:
@@ -70,13 +69,13 @@ class LeafSearch:
         self.nodes = search.nodes
         if settled:
             # The root's moves go into the reply. Any other leaf's would only swell the tree.
-            self._result = self.findings(0 if self.leaf.path else 1)
+            self._result = self.findings(max(0, self._listed_plies - len(self.leaf.path)))
             self.close()
         return settled
 
     def close(self) -> None:
         if self._search is not None:
-            self._searches.give_back(self._game, self._search)
+            self._searches.give_back(self._scorer, self._search)
             self._search = None
 
     def findings(self, frames: int = 0) -> list[Finding]:

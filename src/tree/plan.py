@@ -33,7 +33,9 @@ class _Planner:
         self._tree = tree
         self._depth = depth
         keep_plies = tree.request.keep_plies
-        self._shown_plies = keep_plies if keep_plies > 1 else 0
+        self._whole = tree.scorer.selective and depth != SOLVE
+        """A selective search must see all of a node's moves, to choose among them."""
+        self._shown_plies = keep_plies if keep_plies > 1 and not self._whole else 0
 
     def visit(self, node: Node, alpha: int, beta: int, chance: float, cutoff: float) -> Ranked:
         """`cutoff` is the chance that the node's first move reaches beta."""
@@ -42,7 +44,7 @@ class _Planner:
         shown = len(node.path) < self._shown_plies
         if shown and not node.children:
             self._tree.expand(self._depth, node)
-        if not node.children:
+        if self._whole or not node.children:
             yield Leaf(self._depth, node.path, alpha, beta), chance
             return
         alpha, beta = max(alpha, node.lower), min(beta, node.upper)

@@ -55,7 +55,7 @@ def current_pass(tree: SearchTree, clock: Clock, now: float) -> tuple[int, float
     near_the_end = deeper >= request.game.plies_left(request.position)
     if final == SOLVE and (near_the_end or clock.end == math.inf):
         return SOLVE, clock.end
-    if request.depth is not None:
+    if request.depth is not None or tree.scorer.selective:
         return deeper, clock.end
 
     span = clock.end - clock.start

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from plystorm.games.rules import Position
 from plystorm.protocol.request import Request
-from plystorm.scoring.catalog import scorer_for
+from plystorm.scoring.catalog import scorer_for, timed_scorer_for
+from plystorm.scoring.contract import Scorer
 from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE
 from plystorm.tree.node import UNKNOWN, Finding, Node, Path
 from plystorm.tree.opening import book_findings
@@ -28,12 +29,17 @@ def final_depth(request: Request) -> int:
     return SOLVE if depth is None or depth >= request.game.plies_left(request.position) else depth
 
 
+def scorer_of(request: Request) -> Scorer:
+    exact = request.depth is not None or request.solve or request.full_tree
+    return scorer_for(request.game) if exact else timed_scorer_for(request.game)
+
+
 class SearchTree:
     """A pass is the search to one depth. Passes share nothing, since their values differ."""
 
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.scorer = scorer_for(request.game)
+        self.scorer = scorer_of(request)
         self.moves = legal_moves(request)
         self.all_scores = request.all_scores or request.full_tree
         self.final_depth = final_depth(request)

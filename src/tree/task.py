@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-from plystorm.scoring.catalog import scorer_for
 from plystorm.tree.leaf_search import LeafSearch, Searches
 from plystorm.tree.messages import Job, Report
 from plystorm.tree.node import Finding
 from plystorm.tree.schedule import Clock
-from plystorm.tree.search_tree import SearchTree
+from plystorm.tree.search_tree import SearchTree, scorer_of
 from plystorm.tree.serial_search import SerialSearch
 
 
@@ -20,7 +19,7 @@ class Task:
         self.reported_nodes = 0
         self._now = now
         request = job.order.request
-        self.splits = scorer_for(request.game).splits
+        self.splits = scorer_of(request).splits
         self._search: LeafSearch | SerialSearch
         if job.leaf is None:
             self._search = SerialSearch(SearchTree(request), searches, now)

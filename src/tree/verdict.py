@@ -27,15 +27,20 @@ class Verdict(NamedTuple):
 
 
 def is_solved(tree: SearchTree) -> bool:
-    """Whether the true value is known of the position, or with `all_scores` of every move."""
+    """Whether the true value is known of the position, or with `all_scores` of every move.
+
+    A selective search looks for no quicker end than the first that it proves.
+    """
     if not tree.moves or tree.is_finished(SOLVE):
         return True
     if not tree.deepest or abs(tree.passes[tree.deepest].lower) <= HEURISTIC_LIMIT:
         return False
-    ranges = _proved(tree).values()
-    if tree.all_scores:
-        return all(lower == upper for lower, upper in ranges)
-    return max(lower for lower, _ in ranges) == max(upper for _, upper in ranges)
+    ranges = list(_proved(tree).values())
+    if not tree.all_scores:
+        ranges = [(max(lower for lower, _ in ranges), max(upper for _, upper in ranges))]
+    if tree.scorer.selective:
+        return all(lower > HEURISTIC_LIMIT or upper < -HEURISTIC_LIMIT for lower, upper in ranges)
+    return all(lower == upper for lower, upper in ranges)
 
 
 def shown(lower: int, upper: int, ply: int, best: bool) -> Shown | None:
@@ -60,6 +65,15 @@ def verdict(tree: SearchTree) -> Verdict:
     if solved:
         proved = estimates
         listed = root.children.keys() | root.line[:1]
+    elif tree.scorer.selective:
+        proved = _proved(tree)
+        root, estimates = _latest_estimates(tree)
+        won = {move for move, (lower, _) in proved.items() if lower > HEURISTIC_LIMIT}
+        estimates = {
+            move: _within(estimates.get(move, proved[move]), proved[move])
+            for move in estimates.keys() | won
+        }
+        listed = set(estimates)
     else:
         proved = _proved(tree)
         listed = {
@@ -81,6 +95,43 @@ def verdict(tree: SearchTree) -> Verdict:
 def line_from(tree: SearchTree, move: str) -> list[str]:
     """The best play that is known after any one of the root's moves, beginning with it."""
     return _line(tree.passes[SOLVE if tree.is_finished(SOLVE) else tree.deepest], move)
+
+
+def _latest_estimates(tree: SearchTree) -> tuple[Node, dict[str, Range]]:
+    """Of the moves that a selective search has looked at, with the pass that has the best.
+
+    An unfinished pass counts once it has weighed the move that the finished one chose.
+    """
+    root = tree.passes[tree.deepest]
+    estimates = _searched(root)
+    deeper = tree.passes.get(tree.deepest + 1)
+    if deeper is None or tree.all_scores:
+        return root, estimates
+    fresh = _searched(deeper)
+    lost = {move for move, (_, upper) in fresh.items() if upper < -HEURISTIC_LIMIT}
+    if fresh.get(root.line[0], (-WIN, WIN))[1] <= deeper.lower:
+        older = {move: (-WIN, min(upper, deeper.lower)) for move, (_, upper) in estimates.items()}
+        return deeper, older | fresh
+    if root.line[0] in lost:
+        # The search is looking for a way out, and the move in hand has held so far.
+        for move in [each for each in deeper.children if each not in lost][:1]:
+            estimates.setdefault(move, (-WIN, root.lower))
+    return root, estimates
+
+
+def _searched(root: Node) -> dict[str, Range]:
+    """Of a selective search's decisive bounds, only those that prove the result mean anything."""
+    ranges = {move: (-child.upper, -child.lower) for move, child in root.children.items()}
+    ranges = {move: each for move, each in ranges.items() if each != (1 - WIN, WIN - 1)}
+    if root.line and root.lower > 1 - WIN:
+        ranges[root.line[0]] = root.lower, max(root.lower, ranges.get(root.line[0], (0, -WIN))[1])
+    return {
+        move: (
+            lower if lower >= -HEURISTIC_LIMIT else -WIN,
+            upper if upper <= HEURISTIC_LIMIT else WIN,
+        )
+        for move, (lower, upper) in ranges.items()
+    }
 
 
 def _best(moves: list[str], estimates: dict[str, Range], proved: dict[str, Range]) -> str:
@@ -118,8 +169,9 @@ def _proved(tree: SearchTree) -> dict[str, Range]:
             if depth != SOLVE:
                 if move not in root.children and known_upper < -HEURISTIC_LIMIT:
                     continue
-                # A heuristic score proves only that nothing is decided within the horizon.
-                horizon = WIN - depth - 1
+                # A heuristic score proves only that nothing is decided within the horizon, and a
+                # selective search has none.
+                horizon = WIN - 1 - (0 if tree.scorer.selective else depth)
                 lower = lower if lower > HEURISTIC_LIMIT else min(lower, -horizon)
                 upper = upper if upper < -HEURISTIC_LIMIT else max(upper, horizon)
             proved[move] = max(lower, known_lower), min(upper, known_upper)

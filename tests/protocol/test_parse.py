@@ -103,7 +103,7 @@ def test_a_bad_move_is_named_by_its_number(moves, code, message):
         ({"board": "XXX......"}, "bad_board", "board", "3 X and 0 O"),
         ({"board": "X........", "to_move": "X"}, "bad_board", "to_move", "more marks"),
         ({"game": "connect4", "board": "0" * 41}, "bad_board", "board", "41 cells"),
-        ({"game": "gomoku"}, "bad_game", "game", "unknown game"),
+        ({"game": "chess"}, "bad_game", "game", "unknown game"),
         ({"game": ["connect4"]}, "bad_game", "game", "not a list"),
         ({"to_move": "Z"}, "bad_field", "to_move", "X or O"),
         ({"markers": ["A", "A"]}, "bad_field", "markers", "two different"),

@@ -20,6 +20,7 @@ LONGEST_LINE = 64
 
 class PluginScorer:
     splits = False
+    selective = False
     """Its table is one process's, and its threads share one interpreter."""
 
     def __init__(self, plugin: Plugin) -> None:

@@ -1,0 +1,26 @@
+"""Freestyle gomoku: five or more in a row win."""
+
+from plystorm.games.mnk import MnkGame
+
+SIZES = range(5, 21)
+USUAL_SIZE = 15
+
+
+class Gomoku(MnkGame):
+    def __init__(self, size: int) -> None:
+        super().__init__("gomoku" if size == USUAL_SIZE else f"gomoku:{size}", size, size, 5)
+        starts = dict.fromkeys((1, size - 1, size, size + 1), 0)
+        for line in self.lines:
+            first = line & -line
+            rest = line - first
+            starts[(rest & -rest).bit_length() - first.bit_length()] |= first
+        self._starts = starts
+        """By the step along a line, the cells at which five in a row can begin."""
+
+    def has_line(self, marks: int) -> bool:
+        """Four shifts of the whole board are quicker than a look at each of 572 lines."""
+        for step, starts in self._starts.items():
+            twos = marks & marks >> step
+            if starts & twos & twos >> 2 * step & marks >> 4 * step:
+                return True
+        return False
