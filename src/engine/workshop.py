@@ -1,6 +1,7 @@
 """The topology within one process: threads for slots, one more for due times, and a master."""
 
 import json
+import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -27,7 +28,8 @@ class Workshop:
     def __init__(self, settings: Settings, searches: Searches) -> None:
         self._slots = settings.slots
         self._searches = searches
-        self._store = MemoryStore()
+        # A thread cannot die alone. One that is silent belongs to a suspended process.
+        self._store = MemoryStore(lease_seconds=math.inf)
         self._master = Master(self._store, settings, searches)
         self._lock = threading.RLock()
         """Guards all of this object. Searches, and the callers' callbacks, run outside it."""

@@ -4,13 +4,14 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from plystorm.tree.store import LEASE_SECONDS, Entry, Lease, job_id
+from plystorm.tree.store import Entry, Lease, job_id
 
 _DEADLINE_LANE = 0
 
 
 class MemoryFrontier:
-    def __init__(self) -> None:
+    def __init__(self, lease_seconds: float) -> None:
+        self._lease_seconds = lease_seconds
         self._entries: dict[str, Entry] = {}
         self._wanted: dict[str, set[str]] = {}
         self._lanes: defaultdict[int, list[tuple[float, str]]] = defaultdict(list)
@@ -48,7 +49,7 @@ class MemoryFrontier:
             self._leases.pop(slot, None)
             return None
         entry = self._entries[job]
-        self._assign(job, slot, now + LEASE_SECONDS)
+        self._assign(job, slot, now + self._lease_seconds)
         rivals = len(self._ranks) - bisect_left(self._ranks, entry.rank / 2)
         news = b"" if job == holding and not done else entry.job
         return Lease(job, news, entry.lane, rivals, len(self._lanes[_DEADLINE_LANE]))

@@ -9,6 +9,7 @@ from plystorm.tree.memory_frontier import MemoryFrontier
 from plystorm.tree.messages import FORMAT
 from plystorm.tree.store import (
     ANY_VERSION,
+    LEASE_SECONDS,
     REVIEW_SECONDS,
     ROOT,
     Admission,
@@ -40,12 +41,12 @@ class _Request:
 class MemoryStore:
     """A finished request stays until it is forgotten."""
 
-    def __init__(self) -> None:
+    def __init__(self, lease_seconds: float = LEASE_SECONDS) -> None:
         self._requests: dict[str, _Request] = {}
         self._early_cancels: set[str] = set()
         self._due: dict[str, float] = {}
         self._expansions: deque[bytes] = deque()
-        self._frontier = MemoryFrontier()
+        self._frontier = MemoryFrontier(lease_seconds)
 
     def admit(self, admissions: Sequence[Admission], now: float) -> list[tuple[Standing, str]]:
         return [self._admit(each, now) for each in admissions]
