@@ -29,6 +29,10 @@ if TYPE_CHECKING:
 
 _MOST_COMPLAINTS = 10
 
+Columns = Annotated[
+    list[str] | None, typer.Option(metavar="FIELD=NAME", help="The CSV column that holds a field.")
+]
+
 
 class Format(StrEnum):
     JSON = "json"
@@ -45,10 +49,7 @@ def analyze(
         ),
     ],
     *,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FIELD=NAME", help="The CSV column that holds a field."),
-    ] = None,
+    column: Columns = None,
     output_format: Annotated[
         Format, typer.Option("--format", help="JSON Lines, or the input's columns and the results.")
     ] = Format.JSON,
@@ -66,7 +67,7 @@ def analyze(
     defaults = Defaults(request.given(), Settings.load().limits)
     # A bad flag gets one message, not one for every line.
     parse_request({**defaults.fields, "board": None, "moves": None}, defaults.limits)
-    source = Source(file, defaults, _picked_columns(column or []))
+    source = Source(file, defaults, picked_columns(column or []))
     if output and output.is_file() and os.path.samestat(output.stat(), source.lines.status):
         raise typer.BadParameter("--output would overwrite the input")
 
@@ -109,7 +110,7 @@ def analyze(
     raise typer.Exit(min(statuses - {0}, default=0))
 
 
-def _picked_columns(choices: list[str]) -> dict[str, str]:
+def picked_columns(choices: list[str]) -> dict[str, str]:
     picked = {}
     for choice in choices:
         field, equals, name = choice.partition("=")

@@ -18,7 +18,7 @@ from plystorm.protocol.reply import Reply
 _NARROWEST = 3
 _WIDEST_WITH_VALUES = 8
 _LISTED_MOVES = 10
-_MARK_COLOURS = {"X": "bright_cyan", "O": "bright_yellow"}
+MARK_COLOURS = {"X": "bright_cyan", "O": "bright_yellow"}
 _OUTCOME_COLOURS = {"win": "green", "loss": "red"}
 
 
@@ -80,7 +80,7 @@ def _best_few(reply: Reply, values: dict[str, _Cell]) -> list[str]:
 
 
 def _mark(mark: str) -> _Cell:
-    return _Cell(mark, _MARK_COLOURS.get(mark), bold=mark != ".", dim=mark == ".")
+    return _Cell(mark, MARK_COLOURS.get(mark), bold=mark != ".", dim=mark == ".")
 
 
 def _values(reply: Reply) -> dict[str, _Cell]:

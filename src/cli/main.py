@@ -17,6 +17,8 @@ COMMANDS = {
     "analyze": "plystorm.cli.analyze:analyze",
     "tree": "plystorm.cli.tree:tree",
     "gomocup": "plystorm.cli.gomocup:gomocup",
+    "play": "plystorm.cli.play:play",
+    "review": "plystorm.cli.review:review",
     "book": "plystorm.cli.book:app",
     "check-game": "plystorm.cli.check_game:check",
     "cluster": "plystorm.cli.cluster:app",

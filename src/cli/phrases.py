@@ -1,7 +1,9 @@
 """Scores and replies in words."""
 
+from collections.abc import Mapping
+
 from plystorm.games.wording import counted
-from plystorm.protocol.reply import Reply
+from plystorm.protocol.reply import After, Reply
 from plystorm.scoring.score import WIN, is_decisive
 
 _BOUND_SIGNS = {"upper": "<=", "lower": ">="}
@@ -28,8 +30,7 @@ def value_label(score: int | None, bound: str | None, outcome: str | None = None
 
 def verdict(reply: Reply) -> str:
     if reply.move is None:
-        winner = reply.after.winner
-        return f"The game is over: {f'{winner} has won' if winner else 'it is a draw'}."
+        return ending(reply.after)
     play = f"{reply.to_move} plays {reply.move}"
     if reply.outcome is None:
         return f"{play}, with a score of {value_label(reply.score, None)}."
@@ -39,6 +40,14 @@ def verdict(reply: Reply) -> str:
     if reply.plies == 1:
         return f"{play} {ends}."
     return f"{play} {ends} {'in' if reply.exact else 'within'} {reply.plies} plies."
+
+
+def ending(after: After, names: Mapping[str, str] | None = None) -> str:
+    """`names` holds other symbols for X and O."""
+    if not after.over:
+        return "The game is not finished."
+    winner = names[after.winner] if names and after.winner else after.winner
+    return f"The game is over: {f'{winner} has won' if winner else 'it is a draw'}."
 
 
 def effort(reply: Reply) -> str:

@@ -10,6 +10,7 @@ import typer
 
 FAILURE = 1
 BAD_INPUT = 2
+ERASE_LINE = "\r\x1b[K"
 
 _kept: list[TextIO] = []
 
@@ -49,6 +50,19 @@ def show(text: str) -> None:
     elif os.environ.get("FORCE_COLOR"):
         colour = True
     typer.echo(text, results(), color=colour)
+
+
+@contextmanager
+def notice(text: str) -> Iterator[None]:
+    """Says on a terminal what is being waited for, and erases that afterwards."""
+    shown = sys.stderr.isatty()
+    if shown:
+        print(text, end="", file=sys.stderr, flush=True)
+    try:
+        yield
+    finally:
+        if shown:
+            print(ERASE_LINE, end="", file=sys.stderr, flush=True)
 
 
 def complain(message: str) -> None:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from plystorm.cli import phrases
-from plystorm.cli.terminal import printable
+from plystorm.cli.terminal import ERASE_LINE, printable
 from plystorm.protocol.reply import Reply
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 _TICK_SECONDS = 0.1
 _QUIET_SECONDS = 0.3
-_ERASE_LINE = "\r\x1b[K"
 
 
 def watch_search(
@@ -89,7 +88,7 @@ class _LiveLine:
         text = f"{seconds:.1f} s  {news}"
         if self._in_place and seconds > _QUIET_SECONDS:
             fitted = f"{text}  (Ctrl-C stops)"[: shutil.get_terminal_size().columns - 1]
-            print(_ERASE_LINE + fitted, end="", file=sys.stderr, flush=True)
+            print(ERASE_LINE + fitted, end="", file=sys.stderr, flush=True)
             self._drawn = news
         elif not self._in_place and news != self._drawn:
             print(text, file=sys.stderr)
@@ -97,4 +96,4 @@ class _LiveLine:
 
     def erase(self) -> None:
         if self._in_place and self._drawn:
-            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+            print(ERASE_LINE, end="", file=sys.stderr, flush=True)

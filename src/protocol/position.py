@@ -39,8 +39,8 @@ def read_play(
 ) -> tuple[Any, list[str], Any]:
     """The position before the request's moves, those moves, and the position after them."""
     board, moves = fields.get("board"), fields.get("moves")
-    markers = _read_markers(fields.get("markers"))
-    to_move = _read_side(fields.get("to_move"), markers)
+    markers = read_markers(fields.get("markers"))
+    to_move = read_side(fields.get("to_move"), markers)
     for name, value in (("board", board), ("moves", moves)):
         if isinstance(value, str) and len(value) > limits.message_bytes:
             raise over_limit(name, f"{name} is too long", "message_bytes", limits)
@@ -103,7 +103,7 @@ def _play(game: GridGame, position: Position, moves: list[str]) -> Position:
     return position
 
 
-def _read_side(side: object, markers: Markers | None) -> str | None:
+def read_side(side: object, markers: Markers | None) -> str | None:
     if side is None:
         return None
     symbol = side.strip() if isinstance(side, str) else quoted(side)
@@ -115,7 +115,7 @@ def _read_side(side: object, markers: Markers | None) -> str | None:
     raise RequestError("bad_field", "to_move", f"to_move must be X or O, not {quoted(side)}")
 
 
-def _read_markers(markers: object) -> Markers | None:
+def read_markers(markers: object) -> Markers | None:
     if markers is None:
         return None
     if isinstance(markers, str):

@@ -59,7 +59,7 @@ def _best_move(tree: SearchTree, found: Verdict) -> dict[str, Any]:
         "exact": value[0] == value[1],
         "line": line,
         "scores": [_move_score(each, scores.get(each), proved[each]) for each in (move, *ranked)],
-        "after": _after(game, game.play(tree.request.position, move)),
+        "after": standing(game, game.play(tree.request.position, move)),
     }
 
 
@@ -75,7 +75,7 @@ def _other_move(tree: SearchTree, found: Verdict, move: str) -> dict[str, Any]:
         "plies": plies,
         "exact": lower == upper,
         "line": line_from(tree, move),
-        "after": _after(game, game.play(tree.request.position, move)),
+        "after": standing(game, game.play(tree.request.position, move)),
     }
 
 
@@ -89,7 +89,7 @@ def _game_over(game: Rules[Any], position: Position) -> dict[str, Any]:
         "exact": True,
         "line": [],
         "scores": [],
-        "after": _after(game, position),
+        "after": standing(game, position),
     }
 
 
@@ -108,7 +108,8 @@ def _outcome(proved: Range) -> tuple[str | None, int | None]:
     return ("draw" if lower == upper == 0 else None), None
 
 
-def _after(game: Rules[Any], position: Position) -> dict[str, Any]:
+def standing(game: Rules[Any], position: Position) -> dict[str, Any]:
+    """A position as a reply's `after` gives it."""
     result = game.result(position)
     winner = None if not result else position.to_move if result > 0 else other(position.to_move)
     return {"board": game.format(position), "over": result is not None, "winner": winner}

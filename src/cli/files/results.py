@@ -67,12 +67,7 @@ class Csv:
         self._width = len(columns)
         self._defaults = defaults
         self._on_terminal = on_terminal
-        names = list(columns or _IDENTITY)
-        for name in _RESULTS:
-            while name in map(str.lower, names):
-                name = f"plystorm_{name}"
-            names.append(name)
-        self.header = self._row(names)
+        self.header = self._row(beside(columns or _IDENTITY, _RESULTS))
 
     def record(self, entry: Entry, reply: Reply) -> str:
         error = reply.error
@@ -107,14 +102,28 @@ class Csv:
         return [request.game.name, request.game.format(request.position), request.position.to_move]
 
     def _row(self, values: Iterable[object]) -> str:
-        cells = [
-            "" if each is None else each if isinstance(each, str) else json.dumps(each)
-            for each in values
-        ]
-        text = io.StringIO()
-        # The writer quotes a carriage return only if the line end has one.
-        csv.writer(text).writerow(map(printable, cells) if self._on_terminal else cells)
-        return text.getvalue().removesuffix("\r\n") + "\n"
+        return csv_row(values, self._on_terminal)
+
+
+def beside(columns: Sequence[str], added: Iterable[str]) -> list[str]:
+    """The input's columns and then ours, which give way where a name is taken."""
+    names = list(columns)
+    for name in added:
+        while name in map(str.lower, names):
+            name = f"plystorm_{name}"
+        names.append(name)
+    return names
+
+
+def csv_row(values: Iterable[object], on_terminal: bool) -> str:
+    cells = [
+        "" if each is None else each if isinstance(each, str) else json.dumps(each)
+        for each in values
+    ]
+    text = io.StringIO()
+    # The writer quotes a carriage return only if the line end has one.
+    csv.writer(text).writerow(map(printable, cells) if on_terminal else cells)
+    return text.getvalue().removesuffix("\r\n") + "\n"
 
 
 def resume(path: Path, layout: Layout, entries: Iterator[Entry]) -> tuple[int, set[int]]:

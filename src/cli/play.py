@@ -1,0 +1,184 @@
+"""`plystorm play`: a game at the terminal, against the engine or between two people."""
+
+import io
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from plystorm.cli import phrases, terminal
+from plystorm.cli.options import Board, EngineOptions, RequestOptions, with_option_groups
+from plystorm.cli.play_view import draw, legal_moves
+from plystorm.cli.scoresheet import Scoresheet
+from plystorm.cli.terminal import printable, show
+from plystorm.errors import RequestError
+from plystorm.protocol.parse import POSITION_FIELDS, parse_request
+from plystorm.protocol.position import read_markers, read_side
+from plystorm.protocol.reply import Reply
+from plystorm.protocol.request import BEST_LEVEL
+from plystorm.settings import Settings
+
+if TYPE_CHECKING:
+    from plystorm.engine.base import BaseEngine
+
+_COMMANDS = ("hint", "undo", "moves", "new", "help", "quit")
+_ALIASES = {"h": "hint", "u": "undo", "q": "quit", "exit": "quit", "?": "help"}
+_HELP = """\
+hint   (h)  the engine's best move
+undo   (u)  take back your last move
+moves       list the legal moves
+new         start again
+quit   (q)  leave, as Ctrl-C and Ctrl-D do"""
+
+
+@with_option_groups
+def play(
+    position: Board = None,
+    *,
+    side: Annotated[
+        str | None, typer.Option(help="X or O: the side that you play. Default: the side to move.")
+    ] = None,
+    hotseat: Annotated[
+        bool, typer.Option("--hotseat", help="Two people take turns; the engine only hints.")
+    ] = False,
+    request: RequestOptions,
+    engine: EngineOptions,
+) -> None:
+    """Play against the engine or a friend. --markers also sets the symbols that are drawn."""
+    fields, limits = request.given(position), Settings.load().limits
+    level = parse_request(fields, limits).level
+    sheet = Scoresheet(fields, limits)
+    markers = read_markers(request.markers)
+    if hotseat and side:
+        raise typer.BadParameter("--side cannot go with --hotseat, where people play both sides")
+    try:
+        people = "XO" if hotseat else read_side(side, markers) or sheet.position.to_move
+    except RequestError:
+        raise typer.BadParameter("--side takes X, O or one of the --markers") from None
+    names = dict(zip("XO", map(printable, markers or "XO"), strict=True))
+    search = {name: value for name, value in fields.items() if name not in POSITION_FIELDS}
+
+    who = "two players" if hotseat else f"you are {names[people]}, against level {level}"
+    with engine.open() as opened:
+        try:
+            with suppress(EOFError, KeyboardInterrupt):
+                show(f"{printable(sheet.game.name)}: {who}. Type a move, hint, undo, help or quit.")
+                _Sitting(sheet, people, names, opened, search, engine.timeout).run()
+        finally:
+            # Even after a failure, these are enough to go on from here with --moves.
+            if sheet.moves:
+                show(f"Moves: {printable(' '.join(sheet.moves))}")
+
+
+class _Sitting:
+    def __init__(
+        self,
+        sheet: Scoresheet,
+        people: str,
+        names: dict[str, str],
+        engine: "BaseEngine",
+        search: dict[str, Any],
+        timeout: float | None,
+    ) -> None:
+        """`people` holds the sides that the engine does not play."""
+        self._sheet = sheet
+        self._people = people
+        self._names = names
+        self._engine = engine
+        self._search = search
+        self._timeout = timeout
+        self._keyboard = _Keyboard()
+
+    def run(self) -> None:
+        """Returns after a piped game. A person leaves by EOFError or KeyboardInterrupt."""
+        sheet = self._sheet
+        while True:
+            show(f"\n{draw(sheet, self._names)}\n")
+            name = self._names[sheet.position.to_move]
+            if (after := sheet.standing).over:
+                show(typer.style(phrases.ending(after, self._names), bold=True))
+                if not self._keyboard.is_terminal:
+                    return
+                self._attend("undo, new or quit")
+            elif sheet.position.to_move in self._people:
+                self._attend(f"{name} to move")
+            else:
+                move = self._ask_engine().move or ""
+                show(f"{name} plays {printable(move)}.")
+                sheet.play(move)
+
+    def _attend(self, prompt: str) -> None:
+        """Takes lines until one changes the position."""
+        sheet = self._sheet
+        while True:
+            text = self._keyboard.read(f"{prompt}> ")
+            try:
+                # A game's own move comes first, should it be spelt like a command.
+                sheet.play(text)
+            except RequestError as error:
+                if error.code == "internal":
+                    raise
+                word = text.lower().removeprefix("/")
+                command = _ALIASES.get(word, word)
+                if command in _COMMANDS:
+                    if self._obey(command):
+                        return
+                elif text:
+                    show(f"Not played: {printable(error.message)}.")
+            else:
+                return
+
+    def _obey(self, command: str) -> bool:
+        """Returns whether the position has changed."""
+        sheet = self._sheet
+        match command:
+            case "quit":
+                raise EOFError
+            case "new":
+                sheet.restart()
+                return True
+            case "undo":
+                if sheet.take_back(self._people):
+                    return True
+                show("There is no move of yours to take back.")
+            case "help":
+                show(_HELP)
+            case _ if sheet.standing.over:
+                show("The game is over.")
+            case "moves":
+                show(legal_moves(sheet))
+            case _:
+                reply = self._ask_engine(level=BEST_LEVEL)
+                reply["to_move"] = self._names[reply.to_move]
+                show(f"Hint: {printable(phrases.verdict(reply))}")
+        return False
+
+    def _ask_engine(self, **changes: Any) -> Reply:
+        with terminal.notice("Thinking..."):
+            request = self._search | self._sheet.fields | changes
+            return self._engine.analyze(request, timeout=self._timeout)
+
+
+class _Keyboard:
+    """Standard input. Piped lines are echoed, so that the output reads as it does when typed."""
+
+    def __init__(self) -> None:
+        self._lines = sys.stdin or io.StringIO()
+        self.is_terminal = self._lines.isatty()
+        if isinstance(self._lines, io.TextIOWrapper):
+            self._lines.reconfigure(errors="replace")
+
+    def read(self, prompt: str) -> str:
+        """Raises EOFError at the end of input."""
+        line = ""
+        try:
+            print(prompt, end="", file=terminal.results(), flush=True)
+            line = self._lines.readline()
+        finally:
+            text = line.removeprefix("\ufeff").strip()
+            if not (self.is_terminal and line.endswith("\n")):
+                show("" if self.is_terminal else printable(text))
+        if not line:
+            raise EOFError
+        return text

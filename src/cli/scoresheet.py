@@ -1,0 +1,59 @@
+"""A game in progress: its moves, and the position after each."""
+
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import Any
+
+from plystorm.errors import RequestError
+from plystorm.games.rules import Position
+from plystorm.protocol.position import read_game, read_play
+from plystorm.protocol.reply import After
+from plystorm.settings import Limits
+from plystorm.tree.answer import standing
+
+
+class Scoresheet:
+    def __init__(self, fields: Mapping[str, Any], limits: Limits) -> None:
+        """Begins with a request's board and moves. Raises RequestError."""
+        self.game = read_game(fields.get("game"))
+        start, self.moves, _ = read_play(self.game, fields, limits)
+        self.positions = list(accumulate(self.moves, self.game.play, initial=start))
+        self._limits = limits
+
+    @property
+    def position(self) -> Position:
+        return self.positions[-1]
+
+    @property
+    def standing(self) -> After:
+        return After(standing(self.game, self.position))
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """The position, as a request gives it."""
+        board = self.game.format(self.position)
+        return {"game": self.game.name, "board": board, "to_move": self.position.to_move}
+
+    def play(self, text: str) -> None:
+        """Raises RequestError, whose message says why the text is no legal move."""
+        try:
+            _, moves, position = read_play(self.game, self.fields | {"moves": [text]}, self._limits)
+        except RequestError as error:
+            cause = error.message.removeprefix("move 1: ")
+            raise RequestError(error.code, error.field, cause) from None
+        self.moves += moves
+        self.positions.append(position)
+
+    def take_back(self, sides: str) -> bool:
+        """Goes back to the latest earlier turn of one of these sides, if there is one."""
+        for ply in reversed(range(len(self.moves))):
+            if self.positions[ply].to_move in sides:
+                self._rewind(ply)
+                return True
+        return False
+
+    def restart(self) -> None:
+        self._rewind(0)
+
+    def _rewind(self, ply: int) -> None:
+        del self.moves[ply:], self.positions[ply + 1 :]
