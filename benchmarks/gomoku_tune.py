@@ -44,7 +44,7 @@ LIMITS = {
 }
 # Each round's pairs of games, nodes a move, and the share of a nudge that a pair can gain.
 ROUNDS = [(120, 3000, 0.0), (200, 4000, 0.0), (300, 6000, 0.08), (300, 6000, 0.08)]
-ROUNDS += [(300, 10_000, 0.05), (300, 10_000, 0.04), (250, 20_000, 0.03), (250, 20_000, 0.02)]
+ROUNDS += [(300, 12_000, 0.04)]
 SLIPS = 0.03
 
 

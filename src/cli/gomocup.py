@@ -25,6 +25,7 @@ SPARE_MS = 15
 """For the pipes and the manager, on top of what the engine keeps back from a deadline."""
 PROGRAM_MB = 48
 """More than the interpreter and the engine take without a table."""
+TABLE_MB_PER_SECOND = 16
 LONGEST_TURN_MS = 3_600_000
 
 
@@ -76,9 +77,10 @@ class Brain:
         assert isinstance(game, Gomoku)
         self._game, self._cells, self._time_left = game, [EMPTY] * len(game.cells), None
         # Whatever the first search would load or build is not to come out of a move's time.
-        with plystorm.Engine(threads=1, table_mb=1) as engine:
-            engine.analyze(game=game.name, depth=1)
-            engine.analyze(game=game.name, time_ms=1)
+        engine = self._fitting_engine()
+        engine.clear_table()
+        engine.analyze(game=game.name, depth=1)
+        engine.analyze(game=game.name, time_ms=1)
         return "OK"
 
     def _note(self, text: str) -> None:
@@ -124,13 +126,12 @@ class Brain:
         if self._info["rule"]:
             raise ValueError(f"rule {self._info['rule']} is not supported, only 0, freestyle")
         engine = self._fitting_engine()
-        request = {"game": game.name, "board": "".join(cells), "to_move": OWN}
-        reply = engine.analyze(request, depth=2)
+        board = "".join(cells)
+        forced = game.faces_four(game.position(board, OWN))
+        limit = {"depth": 2} if forced else {"deadline_ms": self._time_for_move()}
+        reply = engine.analyze({"game": game.name, "board": board, "to_move": OWN, **limit})
         if reply.move is None:
             raise ValueError("the game is over")
-        # A four leaves one move, which needs no thought.
-        if sum(each.score is not None for each in reply.scores) > 1:
-            reply = engine.analyze(request, deadline_ms=self._time_for_move())
         index = game.move_names.index(reply.move)
         cells[index] = OWN
         self._cells = cells
@@ -151,8 +152,9 @@ class Brain:
         return (time.monotonic() - self._asked_at) * 1000
 
     def _fitting_engine(self) -> plystorm.Engine:
-        """The limit on memory may come after START, and may change."""
-        table_mb = self._most_table_mb
+        """The limits may come after START, and may change. Fresh memory is slow to touch."""
+        seconds = max(1, self._info["timeout_turn"] // 1000)
+        table_mb = min(self._most_table_mb, TABLE_MB_PER_SECOND * seconds)
         if self._info["max_memory"] > 0:
             table_mb = max(1, min(table_mb, (self._info["max_memory"] >> 20) - PROGRAM_MB))
         if self._engine is None or self._engine[0] != table_mb:
@@ -181,8 +183,8 @@ class Brain:
 
 def gomocup(
     table_mb: Annotated[
-        int, typer.Option(min=1, help="The table's size in MB, if the manager's limit allows.")
-    ] = 64,
+        int, typer.Option(min=1, help="The most that the table may take, in MB.")
+    ] = 256,
 ) -> None:
     """Play gomoku under a Gomocup manager, on standard input and output."""
     if isinstance(sys.stdin, io.TextIOWrapper):

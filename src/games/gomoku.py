@@ -1,5 +1,6 @@
 """Freestyle gomoku: five or more in a row win."""
 
+from plystorm.games.grid import Position
 from plystorm.games.mnk import MnkGame
 
 SIZES = range(5, 21)
@@ -24,3 +25,8 @@ class Gomoku(MnkGame):
             if starts & twos & twos >> 2 * step & marks >> 4 * step:
                 return True
         return False
+
+    def faces_four(self, state: Position) -> bool:
+        """Whether the side to move must block or win at once."""
+        mine, theirs, _ = state
+        return any((line & theirs).bit_count() == 4 for line in self.lines if not line & mine)

@@ -89,7 +89,7 @@ def test_the_program_keeps_to_its_memory_and_survives_any_bytes():
     limit = 70 << 20
     with subprocess.Popen([PBRAIN], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as brain:
         brain.stdin.write(b"\xff\x1b[2J\r\n\r\nSTART 15\r\nINFO max_memory %d\r\n" % limit)
-        brain.stdin.write(b"INFO timeout_turn 300\r\nTURN 0,0\r\n")
+        brain.stdin.write(b"INFO timeout_turn 9000\r\nINFO time_left 6000\r\nTURN 0,0\r\n")
         brain.stdin.flush()
         unknown, ok, move = (brain.stdout.readline().decode().strip() for _ in range(3))
         assert psutil.Process(brain.pid).memory_info().rss < limit

@@ -54,6 +54,8 @@ def is_far_ahead(state: cython.pointer[State], node: cython.pointer[Node]) -> cy
     """Whether so little depth will hardly bring the estimate down to beta."""
     limits = cython.address(state.board.tables.limits)
     margin: cython.int = limits.lead + limits.lead_per_ply * node.depth // PLY
+    # The quick games that set the limits have few deep nodes, where more care pays.
+    margin += 2 * node.depth * node.depth // (PLY * PLY)
     return (
         not node.danger
         and not is_principal(node)
