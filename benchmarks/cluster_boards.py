@@ -4,19 +4,21 @@ import json
 import os
 import random
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import closing
 from statistics import mean, median
 
 import plystorm
-from benchmarks.cluster_wire import Wire, echo_loop
+from benchmarks.cluster_wire import OPTIONS, Wire, echo_loop
 from plystorm.cluster.local import LocalCluster
 from plystorm.settings import REPLIES_TOPIC, REQUESTS_TOPIC
 from tests.plain_tictactoe import unfinished_boards, value
 
 BOARDS = 30_000
+WARM_UP = 2000
 ROUNDS = 3
-TRIPS_PER_ROUND = 200
+TRIPS_PER_ROUND = 150
 TREES = {"tictactoe": 5_478, "connect4:4x4": 161_029}
 SLOW_TREE_MS = 8_000
 IDLE_SECONDS = 15
@@ -38,37 +40,20 @@ def check(replies: list[bytes]) -> None:
 
 
 def round_trip(cluster: LocalCluster) -> None:
-    with closing(Wire(cluster.settings, REQUESTS_TOPIC, REPLIES_TOPIC)) as wire:
-        with echo_loop(cluster.settings, _warm_up(wire)) as echo:
-            echo.exchange(boards(2000))
-            ours, bare = [], []
-            for _ in range(ROUNDS):
-                trips = [wire.exchange([each]) for each in boards(TRIPS_PER_ROUND)]
-                check([replies[0] for _, replies in trips])
-                ours += [seconds for seconds, _ in trips]
-                bare += [echo.exchange([each])[0] for each in boards(TRIPS_PER_ROUND)]
-    print(
-        f"round trip: {median(ours) * 1000:.2f} ms, echo {median(bare) * 1000:.2f} ms, "
-        f"ratio {median(ours) / median(bare):.2f}"
-    )
+    def measure(wire: Wire) -> tuple[float, list[bytes]]:
+        trips = [wire.exchange([each]) for each in boards(TRIPS_PER_ROUND)]
+        return 1000 * median(seconds for seconds, _ in trips), [reply for _, (reply,) in trips]
+
+    _beside_echo(cluster, "round trip, ms", measure)
 
 
 def throughput(cluster: LocalCluster) -> None:
-    with closing(Wire(cluster.settings, REQUESTS_TOPIC, REPLIES_TOPIC)) as wire:
-        size = _warm_up(wire)
-        with echo_loop(cluster.settings, size) as echo:
-            echo.exchange(boards(2000))
-            ours, bare, before = [], [], processor_seconds(cluster)
-            for _ in range(ROUNDS):
-                seconds, replies = wire.exchange(boards(BOARDS))
-                check(replies)
-                ours.append(BOARDS / seconds)
-                bare.append(BOARDS / echo.exchange(boards(BOARDS))[0])
-    print(
-        f"throughput: {median(ours):,.0f} boards/s, echo {median(bare):,.0f}/s with replies of "
-        f"{size} bytes, ratio {median(ours) / median(bare):.2f}"
-    )
-    print_costs("us a board", processor_seconds(cluster) - before, 1e6 / BOARDS / ROUNDS)
+    def measure(wire: Wire) -> tuple[float, list[bytes]]:
+        seconds, replies = wire.exchange(boards(BOARDS))
+        return BOARDS / seconds, replies
+
+    used = _beside_echo(cluster, "boards a second", measure)
+    print_costs("us a board", used, 1e6 / BOARDS / ROUNDS)
 
 
 def full_tree(cluster: LocalCluster) -> None:
@@ -107,9 +92,30 @@ def print_costs(unit: str, used: Counter[str], scale: float) -> None:
     print(f"  {unit}: {', '.join(shares)}")
 
 
-def _warm_up(wire: Wire) -> int:
-    """Returns the mean size of a reply."""
-    return round(mean(map(len, wire.exchange(boards(2000))[1])))
+def _beside_echo(
+    cluster: LocalCluster, title: str, measure: Callable[[Wire], tuple[float, list[bytes]]]
+) -> Counter[str]:
+    """Prints the medians of rounds taken in turn. Returns the cluster's processor time in its."""
+    figures: defaultdict[str, list[float]] = defaultdict(list)
+    used: Counter[str] = Counter()
+    with closing(Wire(cluster.settings, REQUESTS_TOPIC, REPLIES_TOPIC)) as wire:
+        size = round(mean(map(len, wire.exchange(boards(WARM_UP))[1])))
+        for _ in range(ROUNDS):
+            before = processor_seconds(cluster)
+            figure, replies = measure(wire)
+            used += processor_seconds(cluster) - before
+            check(replies)
+            figures["cluster"].append(figure)
+            for options in OPTIONS:
+                with echo_loop(cluster.settings, size, options) as echo:
+                    echo.exchange(boards(WARM_UP))
+                    figures[options].append(measure(echo)[0])
+    ours = median(figures["cluster"])
+    print(f"{title}: {ours:,.1f}, with replies of {size} bytes")
+    for options in OPTIONS:
+        bare = median(figures[options])
+        print(f"  echo with {options} options: {bare:,.1f}, ratio {ours / bare:.2f}")
+    return used
 
 
 def _tree_rates(cluster: LocalCluster, limits: dict[str, int]) -> dict[str, float]:

@@ -39,7 +39,7 @@ def _messages(cluster: LocalCluster) -> None:
         # Apart, so that each finds the slots asleep.
         dispatched = _median_ms(wire, json.dumps(search).encode(), trips=100, pause=0.07)
         rested = _median_ms(wire, b"XOXOXOOX.", trips=100, pause=0.07)
-    with echo_loop(cluster.settings, 500) as echo:
+    with echo_loop(cluster.settings, 500, "tuned") as echo:
         print(f"Kafka, one way: {_median_ms(echo, b'?') / 2:.2f} ms")
     print(f"a hop, with its bolt's work: {(cheap - refused) / 3:.2f} ms")
     print(f"a wake-up and the dispatch of a job: {dispatched - rested:.2f} ms")

@@ -75,7 +75,7 @@ def deadlines(cluster: LocalCluster, pons: Path, rates: list[int]) -> list[Point
     openings = read_set(pons, "Test_L1_R3")
     points = []
     for rate in rates:
-        _table(cluster).clear()
+        shared_table(cluster).clear()
         before = processor_seconds(cluster)
         with closing(Wire(cluster.settings, REQUESTS_TOPIC, REPLIES_TOPIC)) as wire:
             points.append(_deadlines_at(wire, rate, backlog, openings))
@@ -164,7 +164,7 @@ def _beside_embedded(
     rounds: int,
 ) -> tuple[float, float]:
     """The median seconds of each, taking turns."""
-    table = _table(cluster)
+    table = shared_table(cluster)
 
     def clear() -> None:
         time.sleep(0.05)  # for slots to learn that the last search is over
@@ -179,7 +179,7 @@ def _beside_embedded(
     return median(each[0] for each in times), median(each[1] for each in times)
 
 
-def _table(cluster: LocalCluster) -> Table:
+def shared_table(cluster: LocalCluster) -> Table:
     deployment = cluster.nimbus.topology_config()[DEPLOYMENT]
     return Table(cluster.settings.table_mb, table_path(deployment))
 

@@ -1,6 +1,6 @@
 """A plain kafka-python client, and the bare echo loop that is the cluster's baseline.
 
-python -m benchmarks.cluster_wire KAFKA REPLY_BYTES runs that loop.
+python -m benchmarks.cluster_wire KAFKA REPLY_BYTES OPTIONS runs that loop.
 """
 
 import subprocess
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from kafka import TopicPartition
+from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.errors import TopicAlreadyExistsError
 
 from plystorm.cluster.stores import TOPIC_CONFIG
@@ -19,15 +19,23 @@ from plystorm.settings import Settings
 
 ECHO_REQUESTS, ECHO_REPLIES = "echo.requests", "echo.replies"
 RETRY_SECONDS = 120
+OPTIONS = ("default", "tuned")
+"""The echo loop runs with kafka-python's own options, and with those that Plystorm sets."""
 
 
 class Wire:
     """Sends on one topic and reads another, from its present end."""
 
-    def __init__(self, settings: Settings, sends_on: str, reads: str) -> None:
+    def __init__(
+        self, settings: Settings, sends_on: str, reads: str, options: str = "tuned"
+    ) -> None:
         self._topic = sends_on
-        self.producer = open_producer(settings, RETRY_SECONDS)
-        self._consumer = open_consumer(settings, auto_offset_reset="earliest")
+        if options == "tuned":
+            self.producer = open_producer(settings, RETRY_SECONDS)
+            self._consumer = open_consumer(settings, auto_offset_reset="earliest")
+        else:
+            self.producer = KafkaProducer(bootstrap_servers=settings.kafka)
+            self._consumer = KafkaConsumer(bootstrap_servers=settings.kafka)
         numbers = self._consumer.partitions_for_topic(reads)
         partitions = [TopicPartition(reads, number) for number in numbers]
         self._consumer.assign(partitions)
@@ -59,12 +67,12 @@ class Wire:
 
 
 @contextmanager
-def echo_loop(settings: Settings, reply_bytes: int) -> Iterator[Wire]:
+def echo_loop(settings: Settings, reply_bytes: int, options: str) -> Iterator[Wire]:
     """A wire to another process that answers each message with so many bytes."""
     shape = {"num_partitions": settings.partitions, "configs": TOPIC_CONFIG}
     with closing(open_admin(settings)) as admin, suppress(TopicAlreadyExistsError):
         admin.create_topics({ECHO_REQUESTS: shape, ECHO_REPLIES: shape}, wait_for_metadata=True)
-    command = [sys.executable, "-m", __name__, settings.kafka, str(reply_bytes)]
+    command = [sys.executable, "-m", __name__, settings.kafka, str(reply_bytes), options]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout is not None
@@ -75,8 +83,8 @@ def echo_loop(settings: Settings, reply_bytes: int) -> Iterator[Wire]:
             process.kill()
 
 
-def _echo(kafka: str, reply_bytes: int) -> None:
-    wire = Wire(Settings(kafka=kafka), ECHO_REPLIES, ECHO_REQUESTS)
+def _echo(kafka: str, reply_bytes: int, options: str) -> None:
+    wire = Wire(Settings(kafka=kafka), ECHO_REPLIES, ECHO_REQUESTS, options)
     print("ready", flush=True)
     while True:
         for record in wire.read():
@@ -84,4 +92,4 @@ def _echo(kafka: str, reply_bytes: int) -> None:
 
 
 if __name__ == "__main__":
-    _echo(sys.argv[1], int(sys.argv[2]))
+    _echo(sys.argv[1], int(sys.argv[2]), sys.argv[3])

@@ -7,6 +7,7 @@ import threading
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from bitbully import BitBully, Board
@@ -48,7 +49,7 @@ class Load:
     def __init__(self, settings: Settings, seed: int) -> None:
         self.asked: dict[str, Asked] = {}
         self._rng = random.Random(seed)
-        self._questions = _questions(self._rng)
+        self._questions = _questions()
         self._wire = Wire(settings, REQUESTS_TOPIC, REPLIES_TOPIC)
         self._prefix = os.urandom(4).hex()
         self._asking = threading.Lock()
@@ -130,7 +131,9 @@ class Load:
                     asked.answered_at = asked.answered_at or time.monotonic()
 
 
-def _questions(rng: random.Random) -> dict[str, list[Question]]:
+@cache
+def _questions() -> dict[str, list[Question]]:
+    rng = random.Random(0)
     boards, solver = unfinished_boards(), BitBully(opening_book=None)
     searches: list[Question] = []
     for stones in [14] * 20 + [18] * 100 + [22] * 100:

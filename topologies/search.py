@@ -27,7 +27,9 @@ STORM_OPTIONS = {
     "topology.message.timeout.secs": 10,
     "topology.subprocess.timeout.secs": 20,
     # By default an idle executor spins, and the JVM takes the searches' cores.
-    "topology.bolt.wait.progressive.level2.count": 1,
+    # A tuple waits half of this at each hop, and each look costs an idle worker some 20 us.
+    "topology.bolt.wait.strategy": "org.apache.storm.policy.WaitStrategyPark",
+    "topology.bolt.wait.park.microsec": 1000,
     "topology.eventlogger.executors": 0,
     "topology.disable.loadaware.messaging": True,
 }

@@ -87,12 +87,15 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print it as JSON.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Exit with 1 unless ready.")] = False,
 ) -> None:
-    """Show the addresses and processes, and whether a board gets an answer."""
-    state = LocalCluster().status()
+    """Show the addresses, processes and metrics, and whether a board gets an answer."""
+    cluster = LocalCluster()
+    state = cluster.status()
     if as_json:
         typer.echo(json.dumps(asdict(state)))
     else:
         _print_status(state)
+        if state.processes and not check:
+            _print_figures(cluster.settings)
     if check and not state.ready:
         raise typer.Exit(1)
 
@@ -232,3 +235,11 @@ def _print_status(state: Status) -> None:
         table.add_row(Text(process.name), str(process.pid), f"{process.memory_mb} MB")
     typer.echo()
     Console().print(table)
+
+
+def _print_figures(settings: Settings) -> None:
+    from plystorm.cli.cluster_figures import figures  # no other command needs these imports
+
+    typer.echo()
+    for name, text in figures(settings).items():
+        typer.echo(f"  {name:<10} {text}")

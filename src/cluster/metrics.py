@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import accumulate
 
 from kafka import TopicPartition
@@ -37,18 +36,6 @@ _COUNTERS = {
 }
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A part is None if its service did not answer."""
-
-    census: Census | None
-    backlog: Mapping[str, int] | None
-
-
-def read(settings: Settings) -> Reading:
-    return Reading(read_census(settings), _read_backlog(settings))
-
-
 def read_census(settings: Settings) -> Census | None:
     try:
         with closing(RedisStore(settings)) as store:
@@ -74,14 +61,14 @@ class ClusterCollector(Collector):
         self._settings = settings
 
     def collect(self) -> Iterator[Metric]:
-        reading = read(self._settings)
-        up = {"redis": reading.census is not None, "kafka": reading.backlog is not None}
+        census, backlog = read_census(self._settings), read_backlog(self._settings)
+        up = {"redis": census is not None, "kafka": backlog is not None}
         yield _gauges("service_up", "Whether the service answered.", "service", up)
-        if reading.backlog is not None:
+        if backlog is not None:
             meaning = "Messages that are unread or unanswered, as of the last commit."
-            yield _gauges("backlog", meaning, "topic", reading.backlog)
-        if reading.census is not None:
-            yield from _from_redis(reading.census)
+            yield _gauges("backlog", meaning, "topic", backlog)
+        if census is not None:
+            yield from _from_redis(census)
 
 
 def _from_redis(census: Census) -> Iterator[Metric]:
@@ -118,7 +105,7 @@ def _gauges(name: str, meaning: str, label: str, values: Mapping[str, int]) -> M
     return family
 
 
-def _read_backlog(settings: Settings) -> dict[str, int] | None:
+def read_backlog(settings: Settings) -> dict[str, int] | None:
     try:
         consumer = open_consumer(settings, group_id=GROUP)
     except Unavailable:

@@ -49,8 +49,6 @@ STORM_OPTIONS = {
     "storm.zookeeper.connection.timeout": 8000,
     # A supervisor that was restarted a few times would be left idle for half an hour.
     "blacklist.scheduler.tolerance.count": 1000,
-    # Idle bolts poll their queues. At Storm's 1 ms, that alone takes a sixth of a core.
-    "topology.bolt.wait.progressive.level3.sleep.millis": 2,
     # Nothing reads Storm's own metrics here.
     "storm.metricstore.class": "org.apache.storm.metricstore.NoOpMetricStore",
     "storm.daemon.metrics.reporter.plugins": [],
@@ -110,6 +108,7 @@ def redis(folder: Path, port_of: PortOf, memory_mb: int) -> Service:
         "maxmemory-policy": "noeviction",
         "appendonly": "yes",
         "no-appendfsync-on-rewrite": "yes",
+        "auto-aof-rewrite-min-size": f"{max(64, memory_mb // 4)}mb",
         "save": '""',
     }
     command = [shutil.which("redis-server") or "redis-server", "./redis.conf"]

@@ -28,8 +28,7 @@ log = logging.getLogger(__name__)
 # Each topic has its own caps, so that bulk work leaves room for live requests.
 MOST_OPEN = {REQUESTS_TOPIC: 10_000, BULK_TOPIC: 4_000}
 MOST_IN_STORM = {REQUESTS_TOPIC: 2_000, BULK_TOPIC: 1_000}
-# Acks wait while the spout polls, so it polls briefly when they are what it lacks.
-POLL_MS, BRIEF_POLL_MS = 25, 2
+BRIEF_POLL_MS, POLL_MS, IDLE_POLL_MS = 2, 25, 125
 CHECK_SECONDS, COMMIT_SECONDS, RETRY_SECONDS = 0.2, 1.0, 0.5
 CHECK_SHARE = 0.02
 """Of the spout's time, for asking Redis about a long list of open requests."""
@@ -71,19 +70,24 @@ class RequestSpout(Component, Spout):  # type: ignore[misc]
 
     def _read(self) -> None:
         """Bulk is read without waiting, so that a live request never waits for it."""
-        batch, wait_ms = self.settings.batch, POLL_MS
-        for topic in (BULK_TOPIC, REQUESTS_TOPIC):
-            if self._has_room(topic):
-                self._unread += self._feeds[topic].read(
-                    wait_ms if topic == REQUESTS_TOPIC else 0, batch
-                )
-            elif topic == REQUESTS_TOPIC:
-                time.sleep(wait_ms / 1000)
-            if self._unread:
-                self._take_in()
-                wait_ms = 0
-            elif self._unacked[topic] >= MOST_IN_STORM[topic]:
-                wait_ms = BRIEF_POLL_MS
+        read_bulk = self._read_from(BULK_TOPIC, 0)
+        self._read_from(REQUESTS_TOPIC, 0 if read_bulk else self._patience_ms())
+
+    def _patience_ms(self) -> int:
+        """Acks and bulk requests wait while the spout does."""
+        if any(self._unacked[topic] >= most for topic, most in MOST_IN_STORM.items()):
+            return BRIEF_POLL_MS
+        return POLL_MS if self._open.total() else IDLE_POLL_MS
+
+    def _read_from(self, topic: str, wait_ms: int) -> bool:
+        if self._has_room(topic):
+            self._unread += self._feeds[topic].read(wait_ms, self.settings.batch)
+        else:
+            time.sleep(wait_ms / 1000)
+        if not self._unread:
+            return False
+        self._take_in()
+        return True
 
     def _take_in(self) -> None:
         """Records stay in hand if this fails, since the feed will not give them twice."""

@@ -57,7 +57,7 @@ class Order:
         return cls(key, _asked_in(question), received, due, bulk, question)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)
 def _asked_in(question: str) -> Request:
     """It was checked when it arrived, so it stays readable after a limit is lowered."""
     asked = json.loads(question)

@@ -1,0 +1,65 @@
+"""The metrics as `cluster status` shows them to a person."""
+
+import time
+from dataclasses import dataclass
+
+from plystorm.cluster.metrics import labelled, latency_buckets, read_backlog, read_census
+from plystorm.settings import BULK_TOPIC, REQUESTS_TOPIC, Settings
+from plystorm.tree.priority import Lane
+from plystorm.tree.redis_store import Census
+
+SAMPLE_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class _Sample:
+    before: Census
+    after: Census
+    seconds: float
+
+    def total(self, name: str) -> int:
+        return self.after.counts.get(name, 0)
+
+    def rate(self, name: str) -> float:
+        return max(self.total(name) - self.before.counts.get(name, 0), 0) / self.seconds
+
+
+def figures(settings: Settings) -> dict[str, str]:
+    """Watches for a moment. Leaves out what needs a service that does not answer."""
+    rows = {}
+    if backlog := read_backlog(settings):
+        rows["Backlog"] = f"{backlog[REQUESTS_TOPIC]:,} live, {backlog[BULK_TOPIC]:,} bulk"
+    if before := read_census(settings):
+        began = time.monotonic()
+        time.sleep(SAMPLE_SECONDS)
+        if after := read_census(settings):
+            rows |= _from_redis(_Sample(before, after, time.monotonic() - began), settings.slots)
+    return rows
+
+
+def _from_redis(sample: _Sample, slots: int) -> dict[str, str]:
+    census, total = sample.after, sample.total
+    requests = sum(labelled(census.counts, "requests").values())
+    waiting = {lane.name.lower(): census.waiting[lane] for lane in Lane}
+    return {
+        "Requests": f"{requests:,} read, {census.open_requests:,} under way",
+        "Replies": f"{total('replies'):,}, now {sample.rate('replies'):,.0f} a second",
+        "Errors": _listed(labelled(census.counts, "errors")),
+        "Latency": _latency(latency_buckets(census.counts)),
+        "Deadlines": f"{total('missed_deadlines'):,} missed of {total('deadlines'):,}",
+        "Frontier": _listed(waiting),
+        "Slots": f"{census.busy_slots} of {slots} busy, {sample.rate('nodes'):,.0f} nodes a second",
+        "Replays": f"{total('replays'):,} messages, {total('lost_jobs'):,} lost jobs",
+    }
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "none"
+
+
+def _latency(buckets: list[tuple[str, float]]) -> str:
+    def bound(share: float) -> str:
+        found = next(name for name, count in buckets if count >= share * buckets[-1][1])
+        return f"over {buckets[-2][0]} s" if found == buckets[-1][0] else f"within {found} s"
+
+    return f"half {bound(0.5)}, 99% {bound(0.99)}" if buckets[-1][1] else "no replies yet"
