@@ -75,6 +75,11 @@ def test_csv_keeps_the_inputs_columns(review):
     assert "line 3: move 1: there is no cell 'd4'" in bad["error"]
 
 
+def test_a_comment_in_a_table_is_no_game(review):
+    status, out, _ = review("```csv\nid,moves\n# round 1\ng1,b2\n```\n", "--format", "json")
+    assert (status, json.loads(out)["id"]) == (0, "g1")
+
+
 def test_a_bare_line_is_a_plug_ins_moves(review):
     status, out, _ = review("1-1 2-2\n", "--game", "nim:1,2", "--solve")
     assert status == 0

@@ -113,7 +113,10 @@ class Table:
             return False
         # A first cell such as #12 is data, even in a row with a fault.
         is_row = len(self._split(text)) == len(self.columns) > 1 and text.split()[0] != "#"
-        return not is_row and self._defaults.request(self.entry(line)) is None
+        entry = self.entry(line)
+        # With no moves in it, any comment would pass for a game that has not begun.
+        has_position = self._own_fields(entry.cells).keys() & {"board", "moves"}
+        return not is_row and not (has_position and self._defaults.request(entry))
 
     def _whole_row(self, first: Line, lines: Lines) -> Entry:
         """A quoted cell may span lines, but a stray quote must not swallow the rows after it."""
