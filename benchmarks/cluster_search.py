@@ -15,9 +15,8 @@ import plystorm
 from benchmarks.cluster_boards import print_costs, processor_seconds
 from benchmarks.cluster_wire import Wire
 from benchmarks.pons_sets import Case, read_set
-from plystorm.bolts.score import table_path
+from plystorm.bolts.deployment import DEPLOYMENT, table_path
 from plystorm.cluster.local import LocalCluster
-from plystorm.cluster.tables import DEPLOYMENT
 from plystorm.scoring.table import Table
 from plystorm.settings import BULK_TOPIC, REPLIES_TOPIC, REQUESTS_TOPIC
 

@@ -14,7 +14,8 @@ from typing import Any
 from streamparse import Grouping, Topology
 
 from plystorm.bolts.aggregate import AggregateBolt
-from plystorm.bolts.component import DEPLOYMENT, SETTINGS
+from plystorm.bolts.component import SETTINGS
+from plystorm.bolts.deployment import DEPLOYMENT
 from plystorm.bolts.expand import ExpandBolt
 from plystorm.bolts.publish import PublishBolt
 from plystorm.bolts.score import ScoreBolt

@@ -13,6 +13,7 @@ from pystorm.component import Tuple
 from redis import RedisError
 from streamparse import Bolt, Stream
 
+from plystorm.bolts.deployment import DEPLOYMENT
 from plystorm.bolts.pipe import Pipe
 from plystorm.errors import SetupError, Unavailable
 from plystorm.games.catalog import registry
@@ -27,8 +28,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 SETTINGS = "plystorm.settings"
-DEPLOYMENT = "plystorm.deployment"
-"""Keys in the topology's configuration."""
+"""The key of the settings in the topology's configuration."""
 
 SMALL_TABLE_MB = 4
 COMPRESS_ABOVE = 2000

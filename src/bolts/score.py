@@ -5,16 +5,15 @@ batches of cheap leaves, and each task of the other is a slot.
 """
 
 import os
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from pystorm.component import Tuple
 
 from plystorm.bolts.component import SMALL_TABLE_MB, BatchBolt, streams
+from plystorm.bolts.deployment import table_path
 from plystorm.scoring.table import Table
 from plystorm.tree.batches import score_cheaply
 from plystorm.tree.leaf_search import Searches
@@ -23,16 +22,15 @@ from plystorm.tree.slot import Slot
 
 SHIFT_SECONDS = 4.0
 """A slot returns its tuple after this long, well within Storm's message timeout."""
-LINGER_SECONDS, LINGER_POLL_SECONDS = 0.03, 0.002
+LINGER_SECONDS = 0.03
 """A slot that runs dry looks again for a moment, since a split search soon has more."""
 NICENESS = 5
 """Searches fill every core, and the short steps of other requests must get through."""
 
 
-def table_path(deployment: str) -> Path:
-    """The table that the slots of one host share."""
-    folder = Path("/dev/shm") if Path("/dev/shm").is_dir() else Path(tempfile.gettempdir())
-    return folder / f"plystorm-{deployment}.table"
+def linger_poll_seconds(slots: int) -> float:
+    """However many slots are idle, they ask Redis at most 8,000 times a second between them."""
+    return max(0.002, slots / 8000)
 
 
 class ScoreBolt(BatchBolt):
@@ -50,11 +48,19 @@ class ScoreBolt(BatchBolt):
     def _work_a_shift(self, slot: Slot) -> None:
         ends = time.monotonic() + SHIFT_SECONDS
         try:
-            while time.monotonic() < ends and _find_work(slot):
+            while time.monotonic() < ends and self._find_work(slot):
                 slot.work()
             slot.check_out()
         finally:
             slot.take(None)
+
+    def _find_work(self, slot: Slot) -> bool:
+        gives_up = time.monotonic() + LINGER_SECONDS
+        while not slot.check_in():
+            if time.monotonic() >= gives_up:
+                return False
+            time.sleep(linger_poll_seconds(self.siblings))
+        return True
 
     def _report(self, report: Report) -> None:
         # Unanchored: a report that is lost is made good by the request's review.
@@ -71,12 +77,3 @@ class ScoreBolt(BatchBolt):
             searches = Searches(Table(self.settings.table_mb, table_path(self.deployment)))
             self._slot = Slot(number, self.siblings, self.store, searches, self._report)
         return self._slot
-
-
-def _find_work(slot: Slot) -> bool:
-    gives_up = time.monotonic() + LINGER_SECONDS
-    while not slot.check_in():
-        if time.monotonic() >= gives_up:
-            return False
-        time.sleep(LINGER_POLL_SECONDS)
-    return True

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from plystorm.bolts.deployment import DEPLOYMENT
 from plystorm.cluster.nimbus import Nimbus
 from plystorm.cluster.programs import Progress
 from plystorm.cluster.record import Record
 from plystorm.cluster.services import HOST
 from plystorm.cluster.stores import check_redis, create_topics
-from plystorm.cluster.tables import DEPLOYMENT, remove_table
+from plystorm.cluster.tables import remove_table
 from plystorm.errors import SetupError
 from plystorm.settings import CLUSTER_FILE, Settings, home_folder, read_config
 from plystorm.topologies.search import build_topology

@@ -1,22 +1,18 @@
 """Removing the table files that the search bolts of a deployment leave behind."""
 
 import re
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from plystorm.bolts.deployment import table_path
 from plystorm.cluster.processes import Member
-
-DEPLOYMENT = "plystorm.deployment"
-"""The key of the deployment's id in the topology's configuration."""
 
 
 def remove_table(deployment: str) -> None:
     if re.fullmatch(r"[\w-]+", deployment):
-        for folder in ("/dev/shm", tempfile.gettempdir()):
-            with suppress(OSError):
-                Path(folder, f"plystorm-{deployment}.table").unlink()
+        with suppress(OSError):
+            table_path(deployment).unlink()
 
 
 def deployments_in_use(members: Iterable[Member]) -> set[str]:

@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 import redis
 
+from plystorm.bolts.deployment import DEPLOYMENT
 from plystorm.cluster.local import LocalCluster
 from plystorm.cluster.record import STANDARD_PORTS
-from plystorm.cluster.tables import DEPLOYMENT
 from plystorm.cluster.waiting import wait_until
 from tests.launch.commands import CHECKOUT, assert_answers, cluster_status, pids, run, working_in
 

@@ -12,12 +12,12 @@ import psutil
 import pytest
 import redis
 
+from plystorm.bolts.deployment import DEPLOYMENT
 from plystorm.cluster import programs, services
 from plystorm.cluster.local import LocalCluster
 from plystorm.cluster.nimbus import TOPOLOGY_NAME
 from plystorm.cluster.record import Record, is_free
 from plystorm.cluster.stores import check_redis, create_topics
-from plystorm.cluster.tables import DEPLOYMENT
 from plystorm.cluster.waiting import wait_until
 from plystorm.errors import Unavailable
 from plystorm.settings import Settings
