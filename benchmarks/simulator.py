@@ -9,11 +9,12 @@ import heapq
 import json
 import time
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from plystorm.bolts.score import LINGER_POLL_SECONDS, LINGER_SECONDS, SHIFT_SECONDS
+from plystorm.bolts.score import LINGER_SECONDS, SHIFT_SECONDS, linger_poll_seconds
 from plystorm.protocol.request import Request
 from plystorm.scoring.table import Table
 from plystorm.settings import Settings
@@ -25,7 +26,7 @@ from plystorm.tree.messages import Report, pack, unpack
 from plystorm.tree.order import Order
 from plystorm.tree.priority import Turns
 from plystorm.tree.slot import STRETCH_SECONDS, Slot
-from plystorm.tree.store import Lease, Update
+from plystorm.tree.store import Update
 
 Process = Generator[float, None, None]
 """Yields the virtual seconds that it waits."""
@@ -34,20 +35,24 @@ SLOTS_PER_HOST = 8
 FIRST_SLICE, LONGEST_SLICE = 0.0001, 0.001
 EPOCH = 1000.0
 
+# Part of a table is private to each thread, so a host's slots need threads of their own. Only one
+# runs at a time.
+_CORES = [ThreadPoolExecutor(1) for _ in range(SLOTS_PER_HOST)]
+
 
 @dataclass(frozen=True)
 class Costs:
     """Seconds, as measured on the real cluster."""
 
-    kafka: float = 0.0035
-    hop: float = 0.0007
+    kafka: float = 0.0028
+    hop: float = 0.0015
     """From one Python component to the next, through Storm."""
     wake: float = 0.0005
-    redis_trip: float = 0.0001
+    redis_trip: float = 0.0002
     """Beyond the time that the step takes within Redis, which the rest of these are."""
     step: float = 0.00005
-    record: float = 0.00002
-    job: float = 0.00002
+    record: float = 0.000023
+    job: float = 0.000015
 
 
 @dataclass
@@ -78,9 +83,12 @@ class Simulation:
         self._store = MemoryStore()
         self._uncommitted = _Uncommitted(self._store)
         self._master = Master(self._uncommitted, Settings(slots=slots), Searches(Table(1)))
-        hosts = [_MeteredSearches(table, self) for table in tables]
+        searches = [
+            _MeteredSearches(tables[n // SLOTS_PER_HOST], _CORES[n % SLOTS_PER_HOST], self)
+            for n in range(slots)
+        ]
         self._slots = [
-            Slot(n, slots, self._store, hosts[n // SLOTS_PER_HOST], self._send, self._slot_time)
+            Slot(n, slots, self._store, searches[n], self._send, self._slot_time)
             for n in range(slots)
         ]
         self._free = list(range(slots))
@@ -136,24 +144,23 @@ class Simulation:
                 break
             number = self._free.pop(0)
             yield self._redis()
-            if lease := self._store.lease(number, Turns(number).lanes(), "", False, self.now):
-                self._spawn(self._shift(number, lease), self._costs.hop)
+            if self._store.lease(number, Turns(number).lanes(), "", False, self.now):
+                self._spawn(self._shift(number), self._costs.hop)
             else:
                 self._free.insert(0, number)
                 break
 
-    def _shift(self, number: int, lease: Lease) -> Process:
+    def _shift(self, number: int) -> Process:
         slot = self._slots[number]
-        slot.take(lease)
         ends = self.now + SHIFT_SECONDS
         idle_since = None
         while self.now < ends and (idle_since is None or self.now < idle_since + LINGER_SECONDS):
+            yield self._redis()
+            idle_since = None if slot.check_in() else idle_since or self.now
             if idle_since is None:
                 yield from self._stretch(slot)
             else:
-                yield LINGER_POLL_SECONDS * max(1, len(self._slots) / 16)
-            yield self._redis()
-            idle_since = None if slot.check_in() else idle_since or self.now
+                yield linger_poll_seconds(len(self._slots))
         slot.check_out()
         yield 2 * self._costs.hop
         self._free.insert(0, number)
@@ -226,20 +233,26 @@ class _Uncommitted:
 
 
 class _MeteredSearches(Searches):
-    def __init__(self, table: Table, simulation: Simulation) -> None:
+    def __init__(self, table: Table, core: Executor, simulation: Simulation) -> None:
         super().__init__(table)
+        self._core = core
         self._simulation = simulation
 
     def borrow(self, game: Any) -> Any:
         search = super().borrow(game)
-        return search if isinstance(search, _Metered) else _Metered(search, self._simulation)
+        return (
+            search
+            if isinstance(search, _Metered)
+            else _Metered(search, self._core, self._simulation)
+        )
 
 
 class _Metered:
     """A real search, whose time is counted in nodes."""
 
-    def __init__(self, search: Any, simulation: Simulation) -> None:
+    def __init__(self, search: Any, core: Executor, simulation: Simulation) -> None:
         self._search = search
+        self._core = core
         self._simulation = simulation
 
     def __getattr__(self, name: str) -> Any:
@@ -247,7 +260,8 @@ class _Metered:
 
     def run(self, seconds: float) -> bool:
         simulation, before = self._simulation, self._search.nodes
-        settled: bool = self._search.run(3600.0, max(1, int(seconds * simulation.nodes_per_second)))
+        allowed = max(1, int(seconds * simulation.nodes_per_second))
+        settled: bool = self._core.submit(self._search.run, seconds, allowed).result()
         nodes = self._search.nodes - before
         simulation.outcome.nodes += nodes
         simulation.slice_clock += max(nodes, 1) / simulation.nodes_per_second

@@ -16,6 +16,7 @@ FAINT = 0.004
 """A leaf less likely than this is not worth a slot."""
 EVEN = 0.5
 NEXT_PROBE = 0.5
+"""Either answer to one of the solver's probes is as likely as the other."""
 # The chance that a move cuts off: the first, where a cutoff is expected, and any other.
 LIKELY, UNLIKELY = 0.85, 0.1
 
