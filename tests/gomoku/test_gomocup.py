@@ -76,9 +76,9 @@ def test_each_command_gets_one_answer_and_play_can_go_on(script, answer):
 def test_the_deadline_is_within_both_clocks(monkeypatch, info, most):
     deadlines, analyze = [], Engine.analyze
 
-    def noting(*arguments, **fields):
-        deadlines.append(fields.get("deadline_ms"))
-        return analyze(*arguments, **fields)
+    def noting(engine, request=None, /, **fields):
+        deadlines.append((request or fields).get("deadline_ms"))
+        return analyze(engine, request, **fields)
 
     monkeypatch.setattr(Engine, "analyze", noting)
     assert re.fullmatch(MOVE, talk(f"START 15; {info}; TURN 7,7")[1])
