@@ -61,7 +61,7 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	@touch $@ $(VENV)/.compiled
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
-	$(INSTALL) --editable '.[storm,web]' --group dev
+	$(INSTALL) --editable '.[storm,web,robot]' --group dev
 	@touch $@ $(VENV)/.installed $(VENV)/.compiled
 
 $(VENV)/.compiled: $(COMPILED)

@@ -21,6 +21,7 @@ COMMANDS = {
     "review": "plystorm.cli.review:review",
     "book": "plystorm.cli.book:app",
     "check-game": "plystorm.cli.check_game:check",
+    "robot": "plystorm.cli.robot:app",
     "cluster": "plystorm.cli.cluster:app",
     "deploy": "plystorm.cli.cluster:deploy",
     "metrics": "plystorm.cli.metrics:metrics",

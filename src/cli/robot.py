@@ -1,0 +1,233 @@
+"""`plystorm robot`: tic-tac-toe on a real table.
+
+The extra is imported inside the commands, so that the help and all other commands work without it.
+"""
+
+import json
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plystorm.cli.board_view import describe, draw_board
+from plystorm.cli.options import EngineOptions, with_option_groups
+from plystorm.cli.phrases import verdict
+from plystorm.cli.terminal import FAILURE, complain, printable, show
+from plystorm.errors import RequestError, SetupError
+from plystorm.protocol.parse import parse_request
+from plystorm.protocol.reply import Reply, addressed, error_fields
+from plystorm.robot.errors import ArmError, NoMoreFrames, Unreadable, Unsafe
+from plystorm.robot.mishaps import Mishap
+from plystorm.settings import Settings
+
+INTERRUPTED = 130
+
+app = typer.Typer(help="Tic-tac-toe on a table, with a camera and an arm.", no_args_is_help=True)
+
+
+class Side(StrEnum):
+    PERSON = "person"
+    ROBOT = "robot"
+
+
+CalibrationFile = Annotated[
+    Path | None, typer.Option("--calibration", help="Default: robot.json under PLYSTORM_HOME.")
+]
+ArmPort = Annotated[
+    str | None, typer.Option("--arm", metavar="PORT", help="The myCobot's, such as /dev/ttyUSB0.")
+]
+Baud = Annotated[int, typer.Option(min=1, help="115200 for the M5 model, 1000000 for the Pi.")]
+
+
+@app.command()
+def mat(file: Annotated[Path, typer.Argument(help="A .pdf or .png.")] = Path("mat.pdf")) -> None:
+    """Write the mat, to print on A4 or Letter."""
+    with _explained():
+        from plystorm.robot.mat import save_mat
+
+        save_mat(file)
+    show(
+        f"{printable(str(file))}: print it at actual size, and check that the grid is 150 mm wide."
+    )
+
+
+@app.command()
+@with_option_groups
+def read(
+    image: Annotated[Path, typer.Argument(help="A photo of the mat.", show_default=False)],
+    *,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the reply as JSON.")] = False,
+    save: Annotated[Path | None, typer.Option(help="Save it with the reading drawn on.")] = None,
+    to_move: Annotated[
+        str | None, typer.Option(help="X (yellow) or O (green). Default: who has fewer cubes.")
+    ] = None,
+    calibration: CalibrationFile = None,
+    engine: EngineOptions,
+) -> None:
+    """Read the board from a photo, and give the best move. Yellow is X, and green is O."""
+    with _explained(as_json):
+        from plystorm.robot.calibration import load_calibration
+        from plystorm.robot.changes import impossible
+        from plystorm.robot.overlay import annotate
+        from plystorm.robot.pictures import load_picture, save_picture
+        from plystorm.robot.reading import read_board
+
+        if save and save.exists() and image.exists() and save.samefile(image):
+            raise typer.BadParameter("--save would overwrite the photo")
+        reading = read_board(load_picture(image), load_calibration(calibration).colours)
+
+        def keep(move: str | None, caption: str) -> None:
+            if save:
+                save_picture(annotate(reading.picture, reading.view, reading, move, caption), save)
+
+        try:
+            with engine.open() as opened:
+                reply = opened.analyze(reading.board, to_move=to_move, timeout=engine.timeout)
+        except RequestError as error:
+            if error.code != "bad_board":
+                raise
+            keep(None, error.message)
+            raise RequestError(error.code, error.field, impossible(reading.board, error)) from None
+        keep(reply.move, verdict(reply))
+    show(json.dumps(reply) if as_json else describe(reply))
+
+
+@app.command()
+def calibrate(
+    camera: Annotated[str, typer.Option(help="A camera's number or device, or a photo.")] = "0",
+    port: ArmPort = None,
+    baud: Baud = 115200,
+    calibration: CalibrationFile = None,
+) -> None:
+    """Sample the cubes' colours and, with --arm, teach the arm where the mat and the bin are."""
+    with _explained():
+        from plystorm.robot import teaching
+        from plystorm.robot.arm import Link
+        from plystorm.robot.calibration import (
+            Calibration,
+            default_path,
+            load_calibration,
+            save_calibration,
+        )
+        from plystorm.robot.camera import Camera, open_source
+
+        path = calibration or default_path()
+        layout = load_calibration(path).arm if path.exists() and not port else None
+        with closing(open_source(camera, photos=True)) as source:
+            if isinstance(source, Camera):
+                _ask(teaching.SET_OUT)
+                source.catch_up()
+            colours = teaching.sample_colours(source.read().picture)
+        if port:
+            with closing(Link(port, baud)) as link:
+                layout = teaching.teach_layout(link, _ask)
+        save_calibration(Calibration(colours, layout), path)
+    hues = f"hues of {colours.yellow:.0f} and {colours.green:.0f} degrees"
+    show(f"{printable(str(path))}: saved {hues}{', and the places for the arm' if port else ''}.")
+
+
+@app.command()
+@with_option_groups
+def play(
+    *,
+    camera: Annotated[
+        str | None, typer.Option(help="A camera's number or device, or a video file. Default: 0.")
+    ] = None,
+    port: ArmPort = None,
+    baud: Baud = 115200,
+    calibration: CalibrationFile = None,
+    first: Annotated[Side, typer.Option(help="Who begins.")] = Side.PERSON,
+    level: Annotated[int | None, typer.Option(help="From 1 to 10, best play (default).")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Repeats the choices of a level and of the simulated player.")
+    ] = None,
+    view: Annotated[
+        bool | None, typer.Option(help="Serve a live view to a browser. Default: with a camera.")
+    ] = None,
+    view_port: Annotated[int, typer.Option(min=0, max=65535, help="0 is any free one.")] = 0,
+    simulate: Annotated[
+        bool, typer.Option("--simulate", help="Simulate the camera, the arm and the person.")
+    ] = False,
+    mishap: Annotated[
+        list[Mishap] | None, typer.Option(help="Something to go wrong in the simulation.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="End with the final position's reply as JSON.")
+    ] = False,
+    engine: EngineOptions,
+) -> None:
+    """Play a game: you have the yellow cubes. With no --arm, you place the green ones too."""
+    if simulate and (camera or port or calibration):
+        raise typer.BadParameter("--simulate brings its own camera, arm and calibration")
+    if mishap and not simulate:
+        raise typer.BadParameter("--mishap needs --simulate")
+    strength = {"level": level, "seed": seed}
+    with _explained(as_json), ExitStack() as stack:
+        from plystorm.robot.game import Notice
+        from plystorm.robot.mat import GREEN, YELLOW
+        from plystorm.robot.station import Station
+
+        parse_request(strength, Settings.load().limits)
+        stack.enter_context(_signals_interrupt())
+        if simulate:
+            station = Station.simulated(seed or 0, mishap or ())
+        else:
+            station = Station.real(camera or "0", port, baud, calibration)
+        stack.enter_context(closing(station))
+        opened = stack.enter_context(engine.open())
+        if view or (view is None and (station.is_live or view_port)):
+            _note(f"Live view: {station.serve_view(view_port)}")
+
+        def analyze(board: str, to_move: str | None) -> Reply:
+            return opened.analyze(strength, board=board, to_move=to_move, timeout=engine.timeout)
+
+        def tell(notice: Notice) -> None:
+            (_note if as_json else show)(printable(notice.text))
+
+        reply = station.play(analyze, tell, YELLOW if first is Side.PERSON else GREEN)
+    show(json.dumps(reply) if as_json else draw_board(reply))
+
+
+def _note(text: str) -> None:
+    typer.echo(text, err=True)
+
+
+def _ask(instruction: str) -> None:
+    typer.prompt(f"{instruction}, then press Enter", "", show_default=False, err=True)
+
+
+@contextmanager
+def _explained(as_json: bool = False) -> Iterator[None]:
+    """Turns what can go wrong at the table into messages and exit statuses."""
+    try:
+        try:
+            yield
+        except Unreadable as error:
+            raise RequestError("bad_picture", None, str(error)) from None
+        except Unsafe as error:
+            raise RequestError("bad_calibration", None, str(error)) from None
+    except ImportError as error:
+        raise SetupError(
+            f"This needs the extra `robot` ({error}). In the checkout: pip install '.[robot]'"
+        ) from None
+    except RequestError as error:
+        if as_json:
+            show(json.dumps(addressed(error_fields(error), None, None)))
+        raise
+    except (ArmError, NoMoreFrames, KeyboardInterrupt) as error:
+        complain("\n".join([str(error) or "interrupted", *getattr(error, "__notes__", ())]))
+        raise typer.Exit(INTERRUPTED if isinstance(error, KeyboardInterrupt) else FAILURE) from None
+
+
+@contextmanager
+def _signals_interrupt() -> Iterator[None]:
+    """A `kill` or a closed terminal must stop the arm, as Ctrl-C does."""
+    endings = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    with ExitStack() as stack:
+        for each in endings:
+            stack.callback(signal.signal, each, signal.signal(each, signal.default_int_handler))
+        yield

@@ -1,0 +1,155 @@
+"""Reads the board from a picture, or refuses to.
+
+Seen at a slant, a cube's top lies over the next cell. So a cube is looked for as a column: it may
+stand wherever its colour covers both the foot and the top that the camera would then see. A board
+is accepted only if its cubes account for everything on the grid that is not paper.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from plystorm.robot.errors import Unreadable
+from plystorm.robot.markers import View, find_mat
+from plystorm.robot.mat import CELLS, COLOUR_NAMES, CORNERS, CUBE_SIDE, EMPTY, GREEN, YELLOW, Mat
+from plystorm.robot.pictures import Array, Picture
+from plystorm.robot.plan import POINTS, REACH, SIZE, Colours, Plan, Tones, disc, square
+
+_HEIGHTS = (CUBE_SIDE, CUBE_SIDE / 2, 0.0)
+"""Lower pieces, down to flat counters, are tried if cubes do not fit."""
+_CORE_MM = 10
+"""The radius of a disc that fits well inside a cube, however the cube is turned."""
+_OUTLINE_MM = 16
+_OFF_CENTRE = 0.26
+"""How far from a cell's middle a core may be, as a share of the cell's side."""
+_STRAY_MM2 = 120
+
+
+@dataclass(frozen=True)
+class Reading:
+    board: str
+    """Nine marks, by rows: X is yellow and O is green."""
+    places: dict[int, Array]
+    """Where each cube stands, by cell."""
+    height: float
+    view: View
+    plan: Plan
+    picture: Picture
+    colours: Colours
+
+    def sees_green(self, point: Array, height: float) -> bool | None:
+        """Whether there is a green top at that place, on the mat or off it. None: out of view."""
+        if height > self.view.camera[2] / 2:
+            return None
+        patch = point + POINTS[REACH - 6 : REACH + 7, REACH - 6 : REACH + 7]
+        pixels = self.view.pixels(patch, height).round().astype(int)
+        if (pixels < 0).any() or (pixels >= self.picture.shape[1::-1]).any():
+            return None
+        tones = Tones.of(self.picture[pixels[..., 1], pixels[..., 0]] / self.plan.white)
+        return bool(self.colours.masks(tones)[GREEN].mean() > 0.5)
+
+
+def read_board(picture: Picture, colours: Colours, last: View | None = None) -> Reading:
+    """Raises Unreadable rather than guess. `last` is the same camera's view a moment ago."""
+    view = find_mat(picture, last)
+    plan = Plan.of(picture, view)
+    mat = view.mat
+    masks = colours.masks(plan.tones)
+    coloured = masks[YELLOW] | masks[GREEN]
+    grid = _open_grid(mat)
+
+    # 1. Find where cubes could stand, at the greatest height that accounts for their colours.
+    for height in _HEIGHTS:
+        stands = _stands(masks, view, height)
+        anywhere = stands[YELLOW] | stands[GREEN]
+        if not _stray(coloured & grid & ~_outline(anywhere, view, height)).any():
+            break
+
+    # 2. Keep those near the middle of a cell, and spare cubes beside the grid.
+    middles = [square(mat.centre(cell), _OFF_CENTRE * mat.pitch) for cell in range(9)]
+    proper = np.any(middles, axis=0) | ~square(np.zeros(2), 1.5 * mat.pitch + _CORE_MM)
+    cubes = _outline(anywhere & proper, view, height)
+
+    # 3. Nothing else may be on the grid.
+    if (stray := _stray(plan.tones.foreign() & ~coloured & grid & ~cubes)).any():
+        raise _hidden(_cells_under(stray, mat))
+    for mark, mask in masks.items():
+        if (stray := _stray(mask & grid & ~cubes)).any():
+            near = " and ".join(_cells_under(stray, mat))
+            raise Unreadable(f"a {COLOUR_NAMES[mark]} cube near {near} is not inside one cell")
+
+    # 4. Every cell shows one cube or, for certain, none.
+    board, places = "", {}
+    for cell, middle in enumerate(middles):
+        marks = [mark for mark in stands if (stands[mark] & middle).any()]
+        if len(marks) > 1:
+            raise Unreadable(f"{CELLS[cell]} shows both yellow and green")
+        if marks:
+            if anywhere[middle].mean() > 0.95:  # far too large for a cube
+                raise _hidden([CELLS[cell]])
+            places[cell] = POINTS[anywhere & middle].mean(axis=0)
+        elif mat.printed and not _shows_name(plan, coloured, mat.centre(cell)):
+            raise _hidden([CELLS[cell]])
+        board += marks[0] if marks else EMPTY
+    return Reading(board, places, height, view, plan, picture, colours)
+
+
+def _stands(masks: dict[str, Array], view: View, height: float) -> dict[str, Array]:
+    """For each colour, the points at which the middle of such a cube could be."""
+    core = disc(_CORE_MM).astype(np.float32) / disc(_CORE_MM).sum()
+    cover = {mark: cv2.filter2D(mask.astype(np.float32), -1, core) for mark, mask in masks.items()}
+    # No cube can hide another's top, but one of either colour can hide its side.
+    either = cover[YELLOW] + cover[GREEN]
+    sides = np.minimum(either, _shifted(either, view, height / 2, cv2.WARP_INVERSE_MAP))
+    return {
+        mark: np.minimum(sides, _shifted(top, view, height, cv2.WARP_INVERSE_MAP)) > 0.9
+        for mark, top in cover.items()
+    }
+
+
+def _outline(stands: Array, view: View, height: float) -> Array:
+    """All that cubes at those points could hide."""
+    feet = cv2.dilate(stands.astype(np.uint8), disc(_OUTLINE_MM))
+    slices = [_shifted(feet, view, level) for level in np.linspace(0, height, 4)]
+    return np.asarray(np.any(slices, axis=0))
+
+
+def _shifted(layer: Array, view: View, height: float, flags: int = 0) -> Array:
+    """A layer at that height as the camera sees it against the mat, or the inverse."""
+    parallax = view.parallax(height)
+    parallax[:, 2] += REACH * (1 - parallax[0, 0])
+    return cv2.warpAffine(layer, parallax, SIZE, flags=flags | cv2.INTER_LINEAR)
+
+
+def _stray(mask: Array) -> Array:
+    """What is left without lines, print and specks: nothing, if that is little."""
+    solid = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, disc(4)) > 0
+    return np.asarray(solid & (solid.sum() >= _STRAY_MM2))
+
+
+def _open_grid(mat: Mat) -> Array:
+    """The grid, short of any markers that reach into it."""
+    grid = square(np.zeros(2), 1.5 * mat.pitch)
+    for corners in mat.markers.values():
+        grid &= ~square(corners.mean(axis=0), np.ptp(corners[:, 0]) / 2 + 4)
+    return grid
+
+
+def _shows_name(plan: Plan, coloured: Array, centre: Array) -> bool:
+    """Tells an empty cell from one under something white, such as glare or the arm."""
+    if coloured[square(centre, 6)].mean() > 0.3:  # behind a neighbour's top
+        return True
+    (left, top), _, (right, bottom), _ = (centre + CORNERS * 12 + REACH).astype(int)
+    patch = plan.tones.brightness[top:bottom, left:right]
+    without_print = cv2.morphologyEx(patch, cv2.MORPH_CLOSE, disc(4))
+    return bool((patch < 0.8 * without_print)[5:-5, 5:-5].sum() >= 10)
+
+
+def _cells_under(mask: Array, mat: Mat) -> list[str]:
+    areas = [(mask & square(mat.centre(cell), mat.pitch / 2)).sum() for cell in range(9)]
+    return [name for name, area in zip(CELLS, areas, strict=True) if area > max(areas) / 4]
+
+
+def _hidden(cells: list[str]) -> Unreadable:
+    return Unreadable(f"a hand or something else hides {', '.join(cells)}")

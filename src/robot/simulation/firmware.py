@@ -1,0 +1,104 @@
+"""A simulated myCobot, which speaks the arm's serial protocol on a pseudo-terminal.
+
+It has no joints: the tool goes in a straight line to its target.
+"""
+
+import os
+import select
+import struct
+import threading
+import tty
+from collections.abc import Callable
+from enum import IntEnum
+from math import dist
+
+import numpy as np
+
+from plystorm.robot.arm import PUMP_OFF, PUMP_ON, PUMP_PINS, TOOL_DOWN
+from plystorm.robot.layout import Point
+
+_HEADER, _FOOTER = b"\xfe\xfe", b"\xfa"
+_DONE = b"\x01"
+_MM_PER_SECOND = 250
+
+
+class Command(IntEnum):
+    POWER_ON = 0x10
+    RELAX = 0x13
+    GET_COORDS = 0x23
+    SEND_COORDS = 0x25
+    STOP = 0x29
+    IS_IN_POSITION = 0x2A
+    SET_OUTPUT = 0xA0
+
+
+class Firmware:
+    def __init__(self, position: Point, on_pump: Callable[[bool], None]) -> None:
+        self.position = self.target = position
+        self.orientation = TOOL_DOWN
+        self.pumping = False
+        self.limp = False
+        self.silent = False
+        """While set, it neither obeys nor answers."""
+        self._on_pump = on_pump
+        self._pins = dict.fromkeys(PUMP_PINS, PUMP_OFF)
+        self._line, self._far_end = os.openpty()
+        tty.setraw(self._far_end)
+        self.port = os.ttyname(self._far_end)
+        self._open = True
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def advance(self, seconds: float) -> None:
+        if (left := dist(self.position, self.target)) and not self.silent:
+            share = min(1, _MM_PER_SECOND * seconds / left)
+            self.position = Point.of(
+                self.position + share * np.subtract(self.target, self.position)
+            )
+
+    def close(self) -> None:
+        if self._open:
+            self._open = False
+            self._thread.join()
+            os.close(self._line)
+            os.close(self._far_end)
+
+    def _serve(self) -> None:
+        """A frame is FE FE, the length of the rest, a command, its data, and FA."""
+        pending = b""
+        while self._open:
+            if select.select([self._line], [], [], 0.05)[0]:
+                pending += os.read(self._line, 256)
+            while len(pending) > 2 and len(pending) >= (end := 3 + pending[2]):
+                frame, pending = pending[:end], pending[end:]
+                if self.silent or not (frame.startswith(_HEADER) and frame.endswith(_FOOTER)):
+                    continue
+                if answer := self._obey(frame[3], frame[4:-1]):
+                    body = bytes([len(answer) + 2, frame[3]]) + answer
+                    os.write(self._line, _HEADER + body + _FOOTER)
+
+    def _obey(self, command: int, data: bytes) -> bytes | None:
+        match command:
+            case Command.GET_COORDS:
+                tenths = [round(value * 10) for value in self.position]
+                return struct.pack(">6h", *tenths, *(round(at * 100) for at in self.orientation))
+            case Command.IS_IN_POSITION:
+                return bytes([dist(self.position, _point(data)) < 1])
+            case Command.SEND_COORDS:
+                self.target = _point(data)
+            case Command.STOP:
+                self.target = self.position
+            case Command.POWER_ON | Command.RELAX:
+                self.limp = command == Command.RELAX
+            case Command.SET_OUTPUT:
+                self._pins[data[0]] = data[1]
+                if self.pumping != all(level == PUMP_ON for level in self._pins.values()):
+                    self.pumping = not self.pumping
+                    self._on_pump(self.pumping)
+            case _:
+                return None
+        return _DONE
+
+
+def _point(data: bytes) -> Point:
+    return Point(*(tenths / 10 for tenths in struct.unpack(">3h", data[:6])))

@@ -1,0 +1,114 @@
+"""A simulated table: cubes that the simulated arm moves, and a camera that sees them."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from math import dist
+
+from plystorm.robot.camera import Frame, Source
+from plystorm.robot.errors import NoMoreFrames
+from plystorm.robot.layout import Layout, Point
+from plystorm.robot.mat import CUBE_SIDE, GREEN
+from plystorm.robot.mishaps import Mishap
+from plystorm.robot.pictures import Picture
+from plystorm.robot.simulation.firmware import Firmware
+from plystorm.robot.simulation.player import Player
+from plystorm.robot.simulation.scene import PAINTS, Cube, Lens, Limb, Scene, render
+
+FRAME_SECONDS = 0.25
+
+_MAT_AHEAD = 160
+"""How far the middle of the mat is in front of the arm."""
+_CUBE_TOP = 100
+"""The arm's z when its cup is on a cube."""
+_UPRIGHT = Point(50, -63, 410)
+_GRIP_MM = 8
+_DROPS_AFTER_MM = 50
+_LONGEST_GAME_SECONDS = 600
+_LENS = Lens(distance=560, tilt=12, bearing=20, roll=-14, aim=(25, -10), size=(800, 600))
+
+LAYOUT = Layout.taught(
+    Point(_MAT_AHEAD - 50, -50, _CUBE_TOP),
+    Point(_MAT_AHEAD - 50, 50, _CUBE_TOP),
+    Point(_MAT_AHEAD + 50, 50, _CUBE_TOP),
+    Point(40, 172, _CUBE_TOP),
+    Point(184, 172, _CUBE_TOP),
+    Point(20, -170, 170),
+)
+
+
+class Table(Source):
+    """Its time passes only as it is read or skipped."""
+
+    def __init__(self, seed: int, mishaps: Collection[Mishap] = ()) -> None:
+        self.seconds = 0.0
+        self.cubes: list[Cube] = []
+        self.arm = Firmware(_UPRIGHT, self._on_pump)
+        self.mishaps = set(mishaps)
+        """Those still to come. Each happens once."""
+        self.player = Player(seed, self.cubes, self.mishaps, self._tidy_up)
+        self.lens = _LENS
+        self._held: Cube | None = None
+        self._held_from = _UPRIGHT
+        self._drawn: tuple[object, Picture] | None = None
+        if Mishap.EMPTY_BIN not in self.mishaps:
+            self._fill_bin()
+
+    def read(self) -> Frame:
+        self.skip(FRAME_SECONDS)
+        cubes = self.cubes + ([_under(self.arm.position, self._held)] if self._held else [])
+        limbs = self._arm_limbs() + self.player.limbs()
+        if not self._drawn or self._drawn[0] != (cubes, limbs):
+            self._drawn = (cubes, limbs), render(Scene(cubes, limbs, self.lens))
+        return Frame(self.seconds, self._drawn[1])
+
+    def skip(self, seconds: float) -> None:
+        self.seconds += seconds
+        if self.seconds > _LONGEST_GAME_SECONDS:
+            raise NoMoreFrames("the simulated player has given up")
+        self.arm.advance(seconds)
+        self.player.advance(seconds)
+        here = self.arm.position
+        if self._held and dist(here[:2], self._held_from[:2]) > _DROPS_AFTER_MM:
+            if Mishap.DROPPED_CUBE in self.mishaps:
+                self.mishaps.remove(Mishap.DROPPED_CUBE)
+                self._held = None  # It rolls off the table.
+            elif Mishap.SILENT_ARM in self.mishaps:
+                self.mishaps.remove(Mishap.SILENT_ARM)
+                self.arm.silent = True
+
+    def close(self) -> None:
+        self.arm.close()
+
+    def _on_pump(self, on: bool) -> None:
+        here = self.arm.position
+        if self._held and not on:
+            self.cubes.append(replace(_under(here, self._held), lift=0))
+            self._held = None
+        for cube in self.cubes if on else ():
+            if dist(here, (cube.y + _MAT_AHEAD, cube.x, _CUBE_TOP)) < _GRIP_MM:
+                self.cubes.remove(cube)
+                self._held, self._held_from = cube, here
+                return
+
+    def _tidy_up(self) -> None:
+        """What a person does when the game asks for help."""
+        if self.arm.silent:
+            self._held = None
+            self.arm.position = self.arm.target = LAYOUT.rest
+            self.arm.silent = False
+        if Mishap.EMPTY_BIN in self.mishaps:
+            self.mishaps.remove(Mishap.EMPTY_BIN)
+            self._fill_bin()
+
+    def _fill_bin(self) -> None:
+        self.cubes += [_under(place, Cube(0, 0, PAINTS[GREEN])) for place in LAYOUT.bin()]
+
+    def _arm_limbs(self) -> list[Limb]:
+        tool = _under(self.arm.position, Cube(0, 0, PAINTS[GREEN]))
+        wrist = (tool.x, tool.y, tool.lift + CUBE_SIDE + 20)
+        return [Limb((0, -_MAT_AHEAD, 130), wrist, 16, (0.95, 0.95, 0.95))]
+
+
+def _under(cup: Point, cube: Cube) -> Cube:
+    """The cube when the arm's cup is on it."""
+    return replace(cube, x=cup.y, y=cup.x - _MAT_AHEAD, lift=cup.z - _CUBE_TOP)

@@ -1,0 +1,72 @@
+"""Calibrating: the camera samples the cubes, and a person leads the arm to each place."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from plystorm.robot.arm import Link
+from plystorm.robot.errors import Unreadable, Unsafe
+from plystorm.robot.layout import Layout, Point, check_reach
+from plystorm.robot.markers import find_mat
+from plystorm.robot.mat import CELLS, CUBE_SIDE
+from plystorm.robot.pictures import Picture
+from plystorm.robot.plan import Colours, Plan, hue_gap, square
+
+SET_OUT = "Put a yellow cube in the middle of a1, a green one on b2, and nothing else on the grid"
+
+_PLACES = (
+    "on a cube in the middle of a1",
+    "on a cube in the middle of c1",
+    "on a cube in the middle of c3",
+    "on the first cube in the bin",
+    "on the fifth cube in the bin",
+    "where it should rest, hiding neither the mat nor the bin from the camera",
+)
+_MOST_LEAN_DEGREES = 15
+
+
+def sample_colours(picture: Picture) -> Colours:
+    """From a picture of cubes that are set out as SET_OUT says."""
+    view = find_mat(picture)
+    tones = Plan.of(picture, view).tones
+
+    def hue_on(name: str) -> float:
+        middle = view.parallax(CUBE_SIDE / 2) @ [*view.mat.centre(CELLS.index(name)), 1]
+        patch = square(middle, 8)
+        if (patch & tones.vivid()).sum() <= 0.7 * patch.sum():
+            raise Unreadable(f"there is no coloured cube in the middle of {name}. {SET_OUT}")
+        mean = np.exp(1j * np.radians(tones.hue[patch & tones.vivid()])).mean()
+        return round(float(np.angle(mean, deg=True) % 360), 1)
+
+    colours, usual = Colours(hue_on("a1"), hue_on("b2")), Colours()
+    if hue_gap(colours.yellow, usual.green) < 45 and hue_gap(colours.green, usual.yellow) < 20:
+        raise Unreadable(f"the cube on a1 is green and the one on b2 yellow. {SET_OUT}")
+    try:
+        colours.validate()
+    except ValueError as error:
+        raise Unreadable(f"{error}. {SET_OUT}") from None
+    return colours
+
+
+def teach_layout(link: Link, ask: Callable[[str], None]) -> Layout:
+    """`ask` gives the person an instruction, and returns when that is done."""
+    link.pump(on=False)
+    ask("Hold the arm, which is about to go limp")
+    try:
+        link.relax()
+        return Layout.taught(*(_teach(link, ask, place) for place in _PLACES))
+    finally:
+        link.stiffen()
+
+
+def _teach(link: Link, ask: Callable[[str], None], place: str) -> Point:
+    ask(f"Hold the suction cup upright {place}")
+    while True:
+        point, lean = link.pose()
+        try:
+            check_reach(point)
+        except Unsafe as error:
+            raise Unsafe(f"with the cup {place}, {error}") from None
+        if lean <= _MOST_LEAN_DEGREES:
+            return point
+        ask(f"The cup leans by {lean:.0f} degrees. Hold it upright {place}")

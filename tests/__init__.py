@@ -1,0 +1,1 @@
+"""A regular package, or the `tests` that pymycobot installs would be imported instead."""
