@@ -45,7 +45,7 @@ lint: $(VENV)/.installed-dev $(VENV)/.compiled
 	PYTHONPATH=build/typing $(BIN)/lint-imports --no-logo
 
 services:
-	.ci/install java maven procps redis-server leiningen docker-compose openssl git
+	.ci/install java maven procps redis-server leiningen docker-compose openssl git chromium
 
 clean:
 	rm -rf $(VENV) build dist _build _resources

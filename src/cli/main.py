@@ -19,6 +19,7 @@ COMMANDS = {
     "gomocup": "plystorm.cli.gomocup:gomocup",
     "play": "plystorm.cli.play:play",
     "review": "plystorm.cli.review:review",
+    "serve": "plystorm.cli.serve:serve",
     "book": "plystorm.cli.book:app",
     "check-game": "plystorm.cli.check_game:check",
     "robot": "plystorm.cli.robot:app",

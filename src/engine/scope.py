@@ -1,0 +1,57 @@
+"""One caller's view of an engine that many share."""
+
+from plystorm.engine.base import BaseEngine
+from plystorm.engine.pending import Ticket
+from plystorm.protocol.tree_node import TreeNode
+
+
+class Scope(BaseEngine):
+    """Knows the searches that went through it, so that another thread can cancel them.
+
+    Closing it ends those, even inside `analyze_many` or `tree`, and leaves the engine open.
+    """
+
+    def __init__(self, engine: BaseEngine) -> None:
+        super().__init__(engine.limits)
+        self.window = engine.window
+        self.least_in_flight = engine.least_in_flight
+        self.keys: dict[str, str] = {}
+        """For each of the caller's ids, the unique one under which the engine knows it."""
+        self._engine = engine
+        self._running: set[Ticket] = set()
+        self._cancelled: set[str] = set()
+
+    def cancel(self, request_id: str) -> None:
+        """Ends the searches with this id, those that have yet to start included."""
+        self._cancelled.add(request_id)
+        for ticket in self._running.copy():
+            self._end_if_unwanted(ticket)
+
+    def close(self) -> None:
+        super().close()
+        for ticket in self._running.copy():
+            self._end_if_unwanted(ticket)
+
+    def _start(self, ticket: Ticket, bulk: bool) -> None:
+        self._track(ticket)
+        self._engine._start(ticket, bulk)
+        # A cancel that came a moment ago found nothing in the engine.
+        self._end_if_unwanted(ticket)
+
+    def _cancel(self, ticket: Ticket) -> None:
+        self._engine._cancel(ticket)
+
+    def _search_tree(self, ticket: Ticket, levels: int, timeout: float | None) -> TreeNode:
+        self._track(ticket)
+        return self._engine._search_tree(ticket, levels, timeout)
+
+    def _track(self, ticket: Ticket) -> None:
+        if ticket.request.id is not None:
+            self.keys[str(ticket.request.id)] = ticket.key
+        self._running.add(ticket)
+        ticket.future.add_done_callback(lambda _: self._running.discard(ticket))
+
+    def _end_if_unwanted(self, ticket: Ticket) -> None:
+        request_id = ticket.request.id
+        if self._closed or (request_id is not None and str(request_id) in self._cancelled):
+            self._abandon(ticket)

@@ -1,0 +1,64 @@
+"""Puts the application together."""
+
+from collections.abc import Collection, Iterable
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
+from prometheus_client.registry import Collector
+
+from plystorm.engine.base import BaseEngine
+from plystorm.settings import Settings
+from plystorm.web import schemas
+from plystorm.web.database import Database
+from plystorm.web.guard import Guard
+from plystorm.web.health import Health
+from plystorm.web.metrics import Metrics, Timed
+from plystorm.web.responses import handle_errors
+from plystorm.web.routes import analysis, games, page, status, tictoc, trees
+from plystorm.web.searches import Searches
+from plystorm.web.services import Services
+
+
+def create_app(
+    engine: BaseEngine,
+    database: Database,
+    *,
+    max_searches: int,
+    timeout: float | None = None,
+    token: str | None = None,
+    origins: Collection[str] = (),
+    collectors: Iterable[Collector] = (),
+) -> FastAPI:
+    """The caller keeps the engine and the database, and closes them."""
+    app: FastAPI = FastAPIOffline(
+        title="Plystorm",
+        summary="The best move, and what each move is worth.",
+        version=version("plystorm"),
+        responses=schemas.ERRORS,
+        favicon_url="/static/icon.svg",
+        redoc_url=None,  # it fetches a logo from outside
+    )
+    searches = Searches(engine, max_searches, timeout)
+    metrics = Metrics(searches, collectors)
+    limits = Settings.load().limits
+    app.state.services = Services(engine, limits, searches, database, Health(engine), metrics)
+
+    for routes in (analysis, trees, games, tictoc, status, page):
+        app.include_router(routes.router)
+    app.mount("/static", page.files)
+    handle_errors(app)
+
+    # The last one added meets a request first. A preflight carries no token.
+    app.add_middleware(Guard, token, origins)
+    if origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=list(origins),
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["Location", "Retry-After"],
+        )
+    app.add_middleware(Timed, metrics)
+    return app

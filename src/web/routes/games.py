@@ -1,0 +1,117 @@
+"""Routes for stored games. Those that are not `async` run on FastAPI's threads."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+
+from plystorm.engine.base import BaseEngine
+from plystorm.engine.review import MoveReview, review_game
+from plystorm.errors import RequestError
+from plystorm.web import schemas
+from plystorm.web.bodies import read_object
+from plystorm.web.game_store import GameStore, Page
+from plystorm.web.positions import Position, describe
+from plystorm.web.referee import Game, Referee
+from plystorm.web.services import services_of
+
+router = APIRouter(prefix="/v1", tags=["Games"])
+
+
+@router.post(
+    "/games",
+    status_code=201,
+    openapi_extra=schemas.body(schemas.NewGame, {"game": "tictactoe", "engine": "O", "level": 4}),
+)
+async def create_game(request: Request, response: Response) -> Game:
+    """Starts a game. If it is the engine's turn, the engine moves."""
+    services = services_of(request)
+    fields = await read_object(request, services.limits, schemas.NewGame.model_fields)
+    game = await services.searches.run(request, lambda each: _referee(request).create(each, fields))
+    response.headers["Location"] = f"/v1/games/{game.id}"
+    return game
+
+
+@router.get("/games")
+def list_games(
+    request: Request,
+    limit: Annotated[int, Query(ge=1, le=100)] = 20,
+    before: Annotated[int | None, Query(ge=0, le=2**53, description="A page's `next`.")] = None,
+) -> Page:
+    """Newest first."""
+    return _store(request).page(limit, before)
+
+
+@router.get("/games/{game_id}")
+def get_game(request: Request, game_id: str) -> Game:
+    return _referee(request).look(game_id)
+
+
+@router.delete("/games/{game_id}", status_code=204)
+def delete_game(request: Request, game_id: str) -> None:
+    _store(request).delete(game_id)
+
+
+@router.post(
+    "/games/{game_id}/moves", openapi_extra=schemas.body(schemas.Move, {"move": "b2", "ply": 0})
+)
+async def move(request: Request, game_id: str) -> Game:
+    """Plays a move, and the engine's answer. A second move for the same `ply` gets 409."""
+    services = services_of(request)
+    fields = await read_object(request, services.limits, schemas.Move.model_fields)
+    for name, meaning in (("move", "the move to play"), ("ply", "the game's ply before the move")):
+        if fields.get(name) is None:
+            raise RequestError("bad_field", name, f"{name} is missing: it is {meaning}")
+    return await services.searches.run(
+        request, lambda each: _referee(request).move(each, game_id, fields["move"], fields["ply"])
+    )
+
+
+@router.post("/games/{game_id}/undo")
+def undo(request: Request, game_id: str) -> Game:
+    """Takes back a person's last move, and the engine's answer to it."""
+    return _referee(request).undo(game_id)
+
+
+@router.get("/games/{game_id}/export")
+def export_game(request: Request, response: Response, game_id: str) -> dict[str, Any]:
+    """The game as a request, which `plystorm review` and `POST /v1/games` take as it is."""
+    game, _ = _store(request).load(game_id)
+    response.headers["Content-Disposition"] = f'attachment; filename="{game.id}.jsonl"'
+    return game.as_request()
+
+
+@router.get("/games/{game_id}/review")
+async def review(
+    request: Request,
+    game_id: str,
+    time_ms: Annotated[int, Query(ge=1, description="Search time for each position.")] = 200,
+) -> list[MoveReview]:
+    """Each move that was played, beside the best one."""
+
+    def work(engine: BaseEngine) -> list[MoveReview]:
+        game, _ = _store(request).load(game_id)
+        return review_game(engine, game.as_request() | {"time_ms": time_ms})
+
+    return await services_of(request).searches.run(request, work)
+
+
+@router.get("/position")
+def position(
+    request: Request,
+    game: str | None = None,
+    board: str | None = None,
+    moves: Annotated[list[str] | None, Query(description="Text, or once for each move.")] = None,
+    to_move: str | None = None,
+) -> Position:
+    """A position's legal moves and result, with no search and nothing stored."""
+    played = moves[0] if moves and len(moves) == 1 else moves
+    fields = {"game": game, "board": board, "moves": played, "to_move": to_move}
+    return describe(fields, services_of(request).limits)
+
+
+def _store(request: Request) -> GameStore:
+    return GameStore(services_of(request).database)
+
+
+def _referee(request: Request) -> Referee:
+    return Referee(_store(request), services_of(request).limits)

@@ -1,0 +1,139 @@
+"""Describes bodies for the OpenAPI document.
+
+These models check nothing. The protocol's own parser does, so that its messages are the same
+over HTTP as everywhere else.
+"""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from plystorm.protocol.parse import DEFAULT_TIME_MS, MOST_KEPT_PLIES
+from plystorm.protocol.request import BEST_LEVEL
+
+Side = Literal["X", "O"]
+Outcome = Literal["win", "loss", "draw"]
+
+
+class _Asked(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class _Start(_Asked):
+    game: str = Field("tictactoe", examples=["tictactoe", "connect4", "gomoku", "mnk:4,4,3"])
+    board: str | list[Any] | None = None
+    """Rows from the top, such as `XX./OO./...`. Default: the start."""
+    moves: str | list[str | int] | None = None
+    """Played after `board`, such as `4453` or `b2 a1`."""
+    to_move: Side | None = None
+    """Whose turn it is on `board`. Default: the side with fewer marks."""
+    markers: list[str] | None = Field(None, min_length=2, max_length=2)
+    """Two other symbols for X and O."""
+    level: int = Field(BEST_LEVEL, ge=1, le=BEST_LEVEL)
+    """From a beginner's play to the best."""
+    seed: int | None = None
+    """Makes a lower level's choices repeat."""
+    time_ms: int | None = Field(None, ge=1, description=f"Search time. Default: {DEFAULT_TIME_MS}.")
+
+
+class Request(_Start):
+    id: str | int | None = None
+    """Echoed in the reply. It names the request to `/v1/cancel` and `/v1/tree`."""
+    meta: Any = None
+    """Any small value, echoed in the reply."""
+    depth: int | None = Field(None, ge=1)
+    """Plain minimax to this many plies."""
+    solve: bool = False
+    """Go on until the value is exact."""
+    deadline_ms: int | None = Field(None, ge=0)
+    """The reply is due this long after the request arrived."""
+    all_scores: bool = False
+    """Give every move a value, not just a bound."""
+    book: bool = True
+    full_tree: bool = False
+    """Score every position, with no pruning."""
+    keep_plies: int = Field(1, ge=1, le=MOST_KEPT_PLIES)
+    """How many levels of the tree a cluster keeps."""
+    progress: bool = False
+    """Answer with server-sent events."""
+
+
+class NewGame(_Start):
+    engine: Side | None = None
+    """The side that the engine plays. Default: neither."""
+
+
+class Move(_Asked):
+    move: str | int
+    ply: int = Field(ge=0)
+    """The game's `ply` when the move was chosen."""
+
+
+class Cancel(_Asked):
+    cancel: str | int
+    """The request's id."""
+
+
+class MoveScore(BaseModel):
+    move: str
+    score: int | None
+    bound: Literal["exact", "upper", "lower"] | None
+    outcome: Outcome | None
+    plies: int | None
+
+
+class After(BaseModel):
+    board: str
+    over: bool
+    winner: Side | None
+
+
+class Reply(BaseModel):
+    """Scores are seen by the side to move. A win in n plies is 1,000,000 - n."""
+
+    id: str | int | None
+    meta: Any = None
+    status: Literal["done", "progress"]
+    game: str
+    board: str
+    to_move: Side
+    move: str | None
+    score: int
+    outcome: Outcome | None
+    plies: int | None
+    exact: bool
+    line: list[str]
+    scores: list[MoveScore]
+    after: After
+    stopped: Literal["solved", "depth", "time", "deadline", "cancelled", "limit"] | None
+    depth: int
+    nodes: int
+    elapsed_ms: float
+
+
+class Fault(BaseModel):
+    code: str
+    field: str | None
+    message: str
+
+
+class ErrorReply(BaseModel):
+    id: str | int | None
+    meta: Any = None
+    status: Literal["error"]
+    error: Fault
+
+
+ERRORS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": ErrorReply, "description": "Bad input, or too many searches (429)"},
+    503: {"model": ErrorReply, "description": "The engine did not answer"},
+}
+
+
+def body(model: type[BaseModel], example: Any) -> dict[str, Any]:
+    """A route's `openapi_extra`. If the example is a list, the body is a list of the model."""
+    schema = model.model_json_schema()
+    if isinstance(example, list):
+        schema = {"type": "array", "items": schema}
+    content = {"application/json": {"schema": schema, "example": example}}
+    return {"requestBody": {"required": True, "content": content}}

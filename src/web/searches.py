@@ -1,0 +1,109 @@
+"""Runs searches on threads, apart from the event loop, and ends those that nobody waits for."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
+
+from fastapi import Request
+from starlette.requests import ClientDisconnect
+
+from plystorm.engine.base import BaseEngine
+from plystorm.engine.scope import Scope
+from plystorm.errors import RequestError, Unavailable
+from plystorm.games.wording import quoted
+
+T = TypeVar("T")
+
+REMEMBERED_IDS = 1000
+
+
+class Remembered(NamedTuple):
+    fields: Mapping[str, Any]
+    scope: Scope
+
+
+class Searches:
+    """Belongs to the event loop. Ids are the callers' own, so several searches may share one."""
+
+    def __init__(self, engine: BaseEngine, most: int, timeout: float | None) -> None:
+        self._engine = engine
+        self._most = most
+        self._timeout = timeout
+        self._threads = ThreadPoolExecutor(most, "plystorm-request")
+        self._open: dict[Scope, set[str]] = {}
+        self._recent: OrderedDict[str, Remembered] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._open)
+
+    async def run(
+        self,
+        caller: Request,
+        work: Callable[[BaseEngine], T],
+        requests: Iterable[Mapping[str, Any]] = (),
+    ) -> T:
+        """Calls `work` with an engine whose searches end if the caller hangs up.
+
+        `requests` are those that it will send, so that their ids can be asked about.
+        """
+        if len(self._open) >= self._most:
+            message = f"{self._most} searches are under way, which --max-searches makes the limit"
+            raise RequestError("overloaded", None, message)
+        loop = asyncio.get_running_loop()
+        scope = Scope(self._engine)
+        self._open[scope] = self._remember(requests, scope)
+        result = loop.run_in_executor(self._threads, work, scope)
+        result.add_done_callback(lambda done: self._release(scope, done))
+        hang_up = loop.create_task(_hang_up(caller))
+        try:
+            done, _ = await asyncio.wait(
+                (result, hang_up), timeout=self._timeout, return_when=asyncio.FIRST_COMPLETED
+            )
+        finally:
+            hang_up.cancel()
+            if not result.done():
+                # Even a cancel can wait: for Kafka, or for a plug-in's code.
+                loop.run_in_executor(None, scope.close)
+        if result.done():
+            return result.result()
+        raise ClientDisconnect if done else Unavailable(f"no reply within {self._timeout:g} s")
+
+    async def cancel(self, request_id: str) -> None:
+        """A request that has just been answered is no error: its caller could not know."""
+        scopes = [scope for scope, ids in self._open.items() if request_id in ids]
+        if not scopes and request_id not in self._recent:
+            raise unknown_request(request_id, "cancel")
+        for scope in scopes:
+            await asyncio.to_thread(scope.cancel, request_id)
+
+    def recall(self, request_id: str) -> Remembered | None:
+        """The latest request with this id, running or answered."""
+        return self._recent.get(request_id)
+
+    def _remember(self, requests: Iterable[Mapping[str, Any]], scope: Scope) -> set[str]:
+        ids = set()
+        for fields in requests:
+            if type(fields.get("id")) in (str, int):
+                ids.add(request_id := str(fields["id"]))
+                self._recent[request_id] = Remembered({**fields, "meta": None}, scope)
+                self._recent.move_to_end(request_id)
+        while len(self._recent) > REMEMBERED_IDS:
+            self._recent.popitem(last=False)
+        return ids
+
+    def _release(self, scope: Scope, result: asyncio.Future[Any]) -> None:
+        del self._open[scope]
+        if not result.cancelled():
+            result.exception()  # or asyncio logs one that came after its caller had left
+
+
+def unknown_request(request_id: str, field: str) -> RequestError:
+    message = f"none of this server's recent requests has the id {quoted(request_id)}"
+    return RequestError("unknown_id", field, message)
+
+
+async def _hang_up(caller: Request) -> None:
+    while (await caller.receive())["type"] != "http.disconnect":
+        pass

@@ -1,0 +1,50 @@
+// Follows a search of the position, and shows each move's value as it deepens.
+
+import { follow } from "./api.js";
+import { html } from "./dom.js";
+import { Errand } from "./errand.js";
+import { requestOf } from "./match.js";
+import { counted, sideName, valueOf } from "./words.js";
+
+const SEARCH_MS = 8000;
+const LISTED_MOVES = 7;
+const SHOWN_PLIES = 10;
+
+export class Analysis {
+  #panel;
+  #board;
+  #errand;
+
+  constructor(panel, board, leaving) {
+    this.#panel = panel;
+    this.#board = board;
+    this.#errand = new Errand(leaving, (message) => this.pause(message));
+  }
+
+  start(match) {
+    this.pause("Searching…");
+    const request = { ...requestOf(match), all_scores: true, time_ms: SEARCH_MS };
+    this.#errand.run((signal) => follow(request, (reply) => this.#show(reply, match), signal));
+  }
+
+  pause(reason) {
+    this.#errand.stop();
+    this.#board.showValues([]);
+    this.#panel.replaceChildren(html("p", { class: "idle" }, reason));
+  }
+
+  #show(reply, match) {
+    this.#board.showValues(reply.scores);
+    const rows = reply.scores.slice(0, LISTED_MOVES).map((each) => {
+      const { kind, text } = valueOf(each);
+      return html("li", {}, html("b", {}, each.move), html("span", { class: `chip ${kind}` }, text));
+    });
+    const reach = reply.stopped === "solved" ? "Solved" : `Depth ${reply.depth}`;
+    const effort = `${reach} · ${counted(reply.nodes, "position")}${reply.stopped ? "" : "…"}`;
+    this.#panel.replaceChildren(
+      html("p", { class: "muted" }, `For ${sideName(reply.to_move, match)} · `, html("span", {}, effort)),
+      html("ol", {}, ...rows),
+      html("p", {}, html("span", { class: "muted" }, "Best line "), reply.line.slice(0, SHOWN_PLIES).join(" ")),
+    );
+  }
+}

@@ -1,0 +1,66 @@
+// Calls the server.
+
+import { checkServer } from "./connection.js";
+import { queryOf } from "./route.js";
+
+/** The server's error object, or the lack of a server. */
+export class ApiError extends Error {
+  constructor({ code, message }) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export async function get(path, params, signal) {
+  return read(await send("GET", path + queryOf(params), undefined, signal));
+}
+
+export async function post(path, body, signal) {
+  return read(await send("POST", path, body, signal));
+}
+
+export async function remove(path, signal) {
+  await send("DELETE", path, undefined, signal);
+}
+
+export function gamePath(id, action = "") {
+  return `v1/games/${encodeURIComponent(id)}${action && "/"}${action}`;
+}
+
+/** Calls `onReply` with each improving reply of a search, and with its last. */
+export async function follow(request, onReply, signal) {
+  const response = await send("POST", "v1/analyze", { ...request, progress: true }, signal);
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let unread = ""; ; ) {
+    const { done, value } = await reader.read().catch(lost);
+    signal.throwIfAborted();
+    if (done) return;
+    const lines = (unread + value).split("\n");
+    unread = lines.pop();
+    for (const line of lines.filter((each) => each.startsWith("data: "))) {
+      const reply = JSON.parse(line.slice("data: ".length));
+      if (reply.error) throw new ApiError(reply.error);
+      onReply(reply);
+    }
+  }
+}
+
+async function send(method, path, body, signal) {
+  const headers = { "Content-Type": "application/json" };
+  // fetch refuses an address with a password in it, and the page's own may have one.
+  const url = new URL(path, location.origin + location.pathname);
+  const response = await fetch(url, { method, headers, body: JSON.stringify(body), signal }).catch(lost);
+  if (response.ok) return response;
+  if (response.status === 503) checkServer();
+  throw new ApiError((await read(response)).error);
+}
+
+function read(response) {
+  return response.json().catch(lost);
+}
+
+function lost(error) {
+  if (error.name === "AbortError") throw error;
+  checkServer();
+  throw new ApiError({ code: "away", message: "the server did not answer" });
+}

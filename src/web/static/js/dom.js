@@ -1,0 +1,34 @@
+// Builds elements. Text only ever becomes text nodes, so nothing from outside can be markup.
+
+export function html(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** A template's copy, and its elements by their data-part. */
+export function cloneTemplate(id) {
+  const content = document.getElementById(id).content.cloneNode(true);
+  const named = [...content.querySelectorAll("[data-part]")];
+  return { content, parts: Object.fromEntries(named.map((each) => [each.dataset.part, each])) };
+}
+
+/** Unlike `disabled`, this leaves the keyboard's focus where it is. */
+export function setEnabled(button, enabled) {
+  button.ariaDisabled = String(!enabled);
+}
+
+export function onPress(button, action) {
+  button.addEventListener("click", () => button.ariaDisabled === "true" || action());
+}
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else element.setAttribute(name, value);
+  }
+  element.append(...children.filter((child) => child || child === 0));
+  return element;
+}

@@ -1,0 +1,32 @@
+// Shows the view that the address names.
+
+import { watchServer } from "./connection.js";
+import { cloneTemplate } from "./dom.js";
+import { currentRoute } from "./route.js";
+import { openGames } from "./views/games.js";
+import { openPlay } from "./views/play.js";
+import { openReplay } from "./views/replay.js";
+import { openTree } from "./views/tree.js";
+
+const VIEWS = { play: openPlay, tree: openTree, games: openGames, replay: openReplay };
+
+let leaving = new AbortController();
+
+function showView() {
+  // Hanging up is what ends the last view's searches.
+  leaving.abort();
+  leaving = new AbortController();
+
+  const route = currentRoute();
+  const name = Object.hasOwn(VIEWS, route.view) ? route.view : "play";
+  const { content, parts } = cloneTemplate(name);
+  document.querySelector("main").replaceChildren(content);
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#/${name === "replay" ? "games" : name}` ? "page" : null;
+  }
+  VIEWS[name](parts, route.params, leaving.signal);
+}
+
+addEventListener("hashchange", showView);
+watchServer(document.getElementById("away"), showView);
+showView();

@@ -1,0 +1,28 @@
+// The part of the address after #, such as #/play?game=connect4&moves=4+4+5.
+
+export function currentRoute() {
+  const [, view, query] = location.hash.match(/^#\/(\w*)\??(.*)/s) ?? [];
+  return { view, params: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+/** A query string with its "?", without the values that are missing or empty. */
+export function queryOf(params) {
+  const given = Object.entries(params).filter(([, value]) => (value ?? "") !== "");
+  return given.length ? `?${new URLSearchParams(given)}` : "";
+}
+
+export function linkTo(view, params = {}) {
+  return `#/${view}${queryOf(params)}`;
+}
+
+/** Changes the address without opening the view anew. */
+export function rememberRoute(view, params) {
+  history.replaceState(null, "", linkTo(view, params));
+}
+
+/** What names a position, in a link and to the server. */
+export function positionParams({ game, start, first, moves }) {
+  const usual = /^[./]+$/.test(start);
+  const to_move = usual && first === "X" ? null : first;
+  return { game, board: usual ? null : start, to_move, moves: moves.join(" ") };
+}

@@ -1,0 +1,38 @@
+// The form for the game, the sides, the strength and the markers.
+
+import { termsOf } from "./match.js";
+import { strengthName } from "./words.js";
+
+export class TermsForm {
+  #form;
+  #strength;
+
+  /** `onChange` gets the name of the field that changed. */
+  constructor(form, strengthLabel, onChange) {
+    this.#form = form;
+    this.#strength = strengthLabel;
+    form.addEventListener("change", (event) => onChange(event.target.name));
+    form.addEventListener("submit", (event) => event.preventDefault());
+    form.elements.level.addEventListener("input", () => this.#nameStrength());
+  }
+
+  /** It has no `game` while none of its own is chosen, as when a link opened another. */
+  read() {
+    return Object.fromEntries(new FormData(this.#form));
+  }
+
+  show(match) {
+    const { elements } = this.#form;
+    for (const choice of elements.game) choice.checked = choice.value === match.game;
+    for (const [name, value] of Object.entries(termsOf(match))) {
+      // Someone may be typing the second marker while the first takes effect.
+      if (elements[name] !== document.activeElement) elements[name].value = value ?? "";
+    }
+    this.#nameStrength();
+  }
+
+  #nameStrength() {
+    const level = Number(this.#form.elements.level.value);
+    this.#strength.textContent = `${level} · ${strengthName(level)}`;
+  }
+}

@@ -1,0 +1,68 @@
+// The list of stored games.
+
+import { gamePath, get, remove } from "../api.js";
+import { html, onPress } from "../dom.js";
+import { Errand } from "../errand.js";
+import { thumbnail } from "../pieces.js";
+import { linkTo } from "../route.js";
+import { counted, gameTitle, resultOf, sideName } from "../words.js";
+
+const PAGE = 12;
+
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function openGames(parts, _params, leaving) {
+  const say = (words) => (parts.status.textContent = words);
+  const errand = () => new Errand(leaving, say);
+  const paging = errand();
+  let before = null;
+
+  async function showMore(signal) {
+    const page = await get("v1/games", { limit: PAGE, before }, signal);
+    parts.list.append(...page.games.map((game) => entry(game, discard)));
+    before = page.next;
+    parts.more.hidden = before === null;
+    say(parts.list.children.length ? "" : "No games yet. Each is stored from its first move.");
+  }
+
+  function discard(game, item) {
+    if (!confirm(`Delete this game of ${gameTitle(game.game)}?`)) return;
+    errand().run(async (signal) => {
+      await remove(gamePath(game.id), signal);
+      item.remove();
+      parts.heading.focus({ preventScroll: true });
+      say("The game is deleted.");
+    });
+  }
+
+  onPress(parts.more, () => paging.run(showMore));
+  paging.run(showMore);
+}
+
+function entry(game, discard) {
+  const { id } = game;
+  const players = game.engine
+    ? `against level ${game.level}`
+    : `${sideName("X", game)} against ${sideName("O", game)}`;
+  const item = html(
+    "li",
+    { class: "card" },
+    thumbnail(game.board),
+    html(
+      "div",
+      {},
+      html("h2", {}, gameTitle(game.game)),
+      html("p", {}, html("b", {}, game.over ? resultOf(game) : "In play"), ` · ${players}`),
+      html("p", { class: "muted" }, `${counted(game.moves.length, "move")} · ${dates.format(new Date(game.created))}`),
+    ),
+    html(
+      "footer",
+      {},
+      html("a", { class: "button", href: linkTo("replay", { id }) }, "Replay"),
+      !game.over && html("a", { class: "button", href: linkTo("play", { id }) }, "Resume"),
+      html("a", { class: "button", href: gamePath(id, "export") }, "Export"),
+      html("button", { click: () => discard(game, item) }, "Delete"),
+    ),
+  );
+  return item;
+}

@@ -1,0 +1,86 @@
+// A stored game, move by move, with the engine's review of it.
+
+import { gamePath, get } from "../api.js";
+import { Board } from "../board.js";
+import { html, onPress, setEnabled } from "../dom.js";
+import { Errand } from "../errand.js";
+import { termsOf } from "../match.js";
+import { piece } from "../pieces.js";
+import { linkTo, positionParams } from "../route.js";
+import { counted, gameTitle, otherSide, resultOf, valueOf } from "../words.js";
+
+export function openReplay(parts, { id = "-" }, leaving) {
+  const board = new Board(parts.board, () => {});
+  const stepping = new Errand(leaving, (message) => parts.status.replaceChildren(html("small", {}, message)));
+  const reviewing = new Errand(leaving, (message) => (parts.summary.textContent = message));
+  let game;
+  let reviews = [];
+
+  const currentPly = () => Number(parts.slider.value);
+
+  function goTo(ply) {
+    parts.slider.value = ply;
+    setEnabled(parts.back, ply > 0);
+    setEnabled(parts.forward, ply < game.moves.length);
+    parts.moves.querySelectorAll("button").forEach((row, at) => (row.ariaCurrent = at + 1 === ply ? "step" : null));
+    const params = positionParams({ ...game, moves: game.moves.slice(0, ply) });
+    parts.branch.href = linkTo("play", { ...params, ...termsOf(game) });
+    stepping.run(async (signal) => {
+      const position = { ...game, ...(await get("v1/position", params, signal)) };
+      board.show(position, false);
+      const words = position.over ? resultOf(position) : `Move ${ply} of ${game.moves.length}`;
+      parts.status.replaceChildren(html("span", {}, ply ? words : "The start"));
+    });
+  }
+
+  function listMoves() {
+    const rows = game.moves.map((_, at) => moveRow(game, at, reviews[at], () => goTo(at + 1)));
+    parts.moves.replaceChildren(...rows);
+    goTo(currentPly());
+  }
+
+  async function review(signal) {
+    parts.summary.textContent = "Searching every position…";
+    reviews = await get(gamePath(id, "review"), {}, signal);
+    const mistakes = reviews.filter((each) => each.worsened).length;
+    parts.summary.textContent = mistakes
+      ? `${counted(mistakes, "move")}, marked ??, made a proved outcome worse.`
+      : "No move made a proved outcome worse.";
+    listMoves();
+  }
+
+  for (const button of [parts.back, parts.forward, parts.review]) setEnabled(button, false);
+  onPress(parts.back, () => goTo(currentPly() - 1));
+  onPress(parts.forward, () => goTo(currentPly() + 1));
+  onPress(parts.review, () => reviewing.run(review));
+  parts.slider.addEventListener("input", () => goTo(currentPly()));
+
+  stepping.run(async (signal) => {
+    game = await get(gamePath(id), {}, signal);
+    parts.title.textContent = gameTitle(game.game);
+    parts.summary.textContent = "A review sets each move beside the best one.";
+    parts.slider.max = game.moves.length;
+    parts.slider.value = game.moves.length;
+    setEnabled(parts.review, true);
+    listMoves();
+  });
+}
+
+function moveRow(game, at, review, click) {
+  const side = at % 2 ? otherSide(game.first) : game.first;
+  const chip = (score, outcome) => {
+    const { kind, text } = valueOf({ score, outcome });
+    return html("span", { class: `chip ${kind}` }, text);
+  };
+  const better = review && review.best !== review.played;
+  const row = html(
+    "button",
+    { click },
+    html("span", { class: "muted" }, at + 1),
+    piece(side, game),
+    html("b", {}, game.moves[at], review?.worsened && html("mark", {}, "??")),
+    review && chip(review.played_score, review.played_outcome),
+    better && html("span", { class: "better" }, `best ${review.best} `, chip(review.best_score, review.best_outcome)),
+  );
+  return html("li", {}, row);
+}

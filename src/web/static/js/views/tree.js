@@ -1,0 +1,91 @@
+// The tree explorer: where its tree comes from.
+
+import { get, post } from "../api.js";
+import { html } from "../dom.js";
+import { Errand } from "../errand.js";
+import { explain } from "../lesson.js";
+import { requestOf } from "../match.js";
+import { linkTo, rememberRoute } from "../route.js";
+import { TreeLevels } from "../tree-levels.js";
+import { gameTitle } from "../words.js";
+
+// Small enough to see to its end, and it has wins, losses, draws and cutoffs.
+const EXAMPLE = { game: "tictactoe", moves: "b2 b1 a1 c3" };
+const MOST_LEVELS = 6;
+const MOST_NODES = 60_000;
+const SEARCH_MS = 3000;
+
+export function openTree(parts, params, leaving) {
+  const say = (words) => (parts.status.textContent = words);
+  const errand = new Errand(leaving, say);
+  let asked;
+
+  const levels = new TreeLevels(parts.levels, leaving, (path) => {
+    say(explain(path));
+    const moves = [asked.moves ?? "", ...path.slice(1).map((node) => node.move)].join(" ").trim();
+    parts.deeper.hidden = Boolean(asked.id) || path.length === 1;
+    parts.deeper.href = linkTo("tree", { ...asked, moves });
+  });
+
+  function open(wanted) {
+    asked = wanted;
+    rememberRoute("tree", asked);
+    levels.clear();
+    parts.deeper.hidden = true;
+    say("Searching…");
+    errand.run(async (signal) => {
+      if (asked.id) levels.show(await storedTree(asked.id, signal), `Request ${asked.id}`);
+      else levels.show(...(await searchedTree(asked, signal)));
+    });
+  }
+
+  function openForm(event) {
+    event.preventDefault();
+    const fields = Object.fromEntries(new FormData(event.currentTarget));
+    // A link may have given a board, for which the form has no field.
+    const start = fields.game === asked.game && { board: asked.board, to_move: asked.to_move };
+    open({ ...start, ...fields });
+  }
+
+  parts.request.addEventListener("submit", openForm);
+  parts.position.addEventListener("submit", openForm);
+  parts.position.addEventListener("change", ({ target }) => {
+    if (target.name === "game") parts.position.elements.moves.value = "";
+    if (target.tagName === "SELECT") parts.position.requestSubmit();
+  });
+
+  const first = Object.keys(params).length ? params : EXAMPLE;
+  fillIn(parts.position, first);
+  fillIn(parts.request, first);
+  open(first);
+}
+
+function fillIn(form, params) {
+  for (const field of form.querySelectorAll("[name]")) {
+    const value = params[field.name];
+    if (!value) continue;
+    if (field.options && ![...field.options].some((option) => option.value === value)) {
+      field.append(html("option", { value }, field.name === "game" ? gameTitle(value) : value));
+    }
+    field.value = value;
+  }
+}
+
+async function searchedTree({ game, board, to_move, moves, depth, method }, signal) {
+  const position = await get("v1/position", { game, board, to_move, moves }, signal);
+  const fitting = Math.floor(Math.log(MOST_NODES) / Math.log(Math.max(position.legal_moves.length, 2)));
+  const levels = Math.max(1, Math.min(fitting, MOST_LEVELS));
+  const limits = { depth: depth || null, solve: !depth, full_tree: method === "minimax", time_ms: SEARCH_MS };
+  const root = await post(`v1/tree?levels=${levels}`, { ...requestOf(position), ...limits }, signal);
+  return [root, `${position.to_move} to move`, { toTheEnd: !depth }];
+}
+
+/** The game is not known beforehand, and so neither is how many levels the server will give. */
+async function storedTree(id, signal, levels = MOST_LEVELS) {
+  try {
+    return await get("v1/tree", { id, levels }, signal);
+  } catch (error) {
+    if (error.code !== "over_limit" || levels === 1) throw error;
+    return storedTree(id, signal, levels - 1);
+  }
+}

@@ -1,0 +1,65 @@
+// Games, sides and scores in words.
+
+const WIN = 1_000_000;
+const HEURISTIC_LIMIT = 900_000;
+const BOUND_SIGNS = { upper: "≤ ", lower: "≥ " };
+const TITLES = new Map([
+  ["tictactoe", "Tic-tac-toe"],
+  ["connect4", "Connect Four"],
+  ["gomoku", "Gomoku"],
+]);
+const STRENGTHS = ["Beginner", "Easy", "Medium", "Hard", "Expert"];
+
+const compact = new Intl.NumberFormat("en", { notation: "compact" });
+
+export function familyOf(game) {
+  return game.split(":")[0];
+}
+
+export function gameTitle(game) {
+  const [family, size] = game.split(":");
+  if (family === "mnk") return size.replace(/(.*),(.*),(.*)/, "$1×$2, $3 in a row");
+  return TITLES.has(family) ? `${TITLES.get(family)} ${size ?? ""}`.trim() : game;
+}
+
+export function sideName(side, { game, markers }) {
+  const names = markers ?? (familyOf(game) === "gomoku" ? ["Black", "White"] : ["X", "O"]);
+  return names[side === "X" ? 0 : 1];
+}
+
+export function otherSide(side) {
+  return side === "X" ? "O" : "X";
+}
+
+export function strengthName(level) {
+  return level >= 10 ? "Best play" : STRENGTHS[Math.floor((level - 1) / 2)];
+}
+
+export function resultOf(game) {
+  if (!game.winner) return "A draw";
+  if (!game.engine) return `${sideName(game.winner, game)} wins`;
+  return game.winner === game.engine ? "Plystorm wins" : "You win";
+}
+
+export function counted(number, noun) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/**
+ * A score as its `kind` (win, loss, draw or open), its `text`, and a `short` text for a small cell.
+ * People count a win in the winner's moves, where the engine counts plies.
+ */
+export function valueOf({ score, bound, outcome }) {
+  if (score === null) return { kind: "open", text: "?", short: "?" };
+  const sign = BOUND_SIGNS[bound] ?? "";
+  if (Math.abs(score) > HEURISTIC_LIMIT) {
+    const moves = Math.ceil((WIN - Math.abs(score)) / 2);
+    const [kind, verb, letter] = score > 0 ? ["win", "wins", "W"] : ["loss", "loses", "L"];
+    const proved = bound !== (score > 0 ? "upper" : "lower");
+    const text = moves ? `${sign}${verb} in ${moves}` : verb;
+    return { kind: proved ? kind : "open", text, short: sign.trim() + letter + moves };
+  }
+  if (outcome === "draw") return { kind: "draw", text: `${sign}draw`, short: "=" };
+  const number = `${score > 0 ? "+" : score < 0 ? "−" : ""}${compact.format(Math.abs(score))}`;
+  return { kind: "open", text: sign + number, short: sign.trim() + number };
+}

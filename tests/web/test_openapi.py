@@ -1,0 +1,29 @@
+"""The OpenAPI document, and the server against what schemathesis makes of it."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from plystorm.protocol.parse import FIELDS
+from tests.launch.commands import run
+from tests.web.served import Served
+
+SCHEMATHESIS = Path(sys.executable).with_name("schemathesis")
+CHECKS = "not_a_server_error,status_code_conformance,response_schema_conformance"
+
+
+def test_it_lists_every_field_of_a_request(http):
+    body = http.get("/openapi.json").json()["paths"]["/v1/analyze"]["post"]["requestBody"]
+    listed = body["content"]["application/json"]["schema"]["properties"]
+    assert listed.keys() == FIELDS - {"reply_to"}
+
+
+@pytest.mark.slow
+def test_schemathesis_finds_no_500(tmp_path):
+    # Low limits keep a made-up `time_ms` from being waited out.
+    (tmp_path / "config.json").write_text('{"plystorm": {"limits": {"time_ms": 50, "depth": 4}}}')
+    with Served(tmp_path, "--table-mb=1") as server:
+        options = f"--checks={CHECKS}", "--max-examples=10", "--generation-deterministic"
+        done = run(SCHEMATHESIS, "run", f"{server.url}/openapi.json", *options, cwd=tmp_path)
+    print(done.stdout)
