@@ -26,7 +26,7 @@ from plystorm.tree.messages import Report, pack, unpack
 from plystorm.tree.order import Order
 from plystorm.tree.priority import Turns
 from plystorm.tree.slot import STRETCH_SECONDS, Slot
-from plystorm.tree.store import Update
+from plystorm.tree.store import Lease, Update
 
 Process = Generator[float, None, None]
 """Yields the virtual seconds that it waits."""
@@ -144,14 +144,15 @@ class Simulation:
                 break
             number = self._free.pop(0)
             yield self._redis()
-            if self._store.lease(number, Turns(number).lanes(), "", False, self.now):
-                self._spawn(self._shift(number), self._costs.hop)
+            if lease := self._store.lease(number, Turns(number).lanes(), "", False, self.now):
+                self._spawn(self._shift(number, lease), self._costs.hop)
             else:
                 self._free.insert(0, number)
                 break
 
-    def _shift(self, number: int) -> Process:
+    def _shift(self, number: int, lease: Lease) -> Process:
         slot = self._slots[number]
+        slot.take(lease)
         ends = self.now + SHIFT_SECONDS
         idle_since = None
         while self.now < ends and (idle_since is None or self.now < idle_since + LINGER_SECONDS):
