@@ -116,7 +116,7 @@ class Workshop:
                 if self._closed:
                     return
                 now = time.time()
-                reviews, batches, _, next_due = self._store.poll(now, expansions=1)
+                reviews, batches, _, next_due, _ = self._store.poll(now, expansions=1)
                 if not reviews and not batches:
                     self._due_changed.wait(min(next_due - now, LONGEST_SLEEP))
                     continue

@@ -19,8 +19,9 @@ from plystorm.tree.redis_store import WAKE_CHANNEL
 log = logging.getLogger(__name__)
 
 SLOTS_COMPONENT = "search"
-# Acks wait while the spout does, and a slot's ack is what frees it.
-IDLE_SECONDS, BUSY_SECONDS = 0.25, 0.015
+IDLE_SECONDS = 0.25
+ACK_SECONDS = 0.005
+"""Acks wait while the spout does, so it is brief while a job waits for a slot's ack."""
 EXPANSIONS_PER_POLL = 32
 RETRY_SECONDS = 0.5
 
@@ -63,7 +64,7 @@ class FrontierSpout(Component, Spout):  # type: ignore[misc]
             timeout = 0.0
 
     def _dispatch(self, now: float) -> None:
-        reviews, batches, waiting, next_due = self.store.poll(now, EXPANSIONS_PER_POLL)
+        reviews, batches, waiting, next_due, busy_slots = self.store.poll(now, EXPANSIONS_PER_POLL)
         # These two are not tracked: whatever is lost comes up again at the next review.
         self.send_by_key("reviews", [(key, key) for key in reviews])
         for batch in batches:
@@ -77,5 +78,6 @@ class FrontierSpout(Component, Spout):  # type: ignore[misc]
                 self._busy[tup_id] = slot
                 self._free.remove(slot)
                 self.send("jobs", [slot], slot, tup_id=tup_id)
-        pause = 0.0 if batches else BUSY_SECONDS if self._busy else IDLE_SECONDS
+        needs_ack = waiting and self._busy and busy_slots < self.settings.slots
+        pause = 0.0 if batches else ACK_SECONDS if needs_ack else IDLE_SECONDS
         self._wait_until = min(now + pause, next_due)

@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 MOST_OPEN = {REQUESTS_TOPIC: 10_000, BULK_TOPIC: 4_000}
 MOST_IN_STORM = {REQUESTS_TOPIC: 2_000, BULK_TOPIC: 1_000}
 BRIEF_POLL_MS, POLL_MS, IDLE_POLL_MS = 2, 25, 125
+LULL_SECONDS = 1.0
+"""For so long after a bulk request, more are expected."""
 CHECK_SECONDS, COMMIT_SECONDS, RETRY_SECONDS = 0.2, 1.0, 0.5
 CHECK_SHARE = 0.02
 """Of the spout's time, for asking Redis about a long list of open requests."""
@@ -46,7 +48,7 @@ class RequestSpout(Component, Spout):  # type: ignore[misc]
         self._again: list[Arrival] = []
         self._open: Counter[str] = Counter()
         self._unacked: Counter[str] = Counter()
-        self._check_at = self._commit_at = 0.0
+        self._check_at = self._commit_at = self._bulk_read_at = 0.0
         self._redis_has_room = True
         self._unread: list[tuple[Any, Ledger]] = []
 
@@ -70,14 +72,16 @@ class RequestSpout(Component, Spout):  # type: ignore[misc]
 
     def _read(self) -> None:
         """Bulk is read without waiting, so that a live request never waits for it."""
-        read_bulk = self._read_from(BULK_TOPIC, 0)
+        if read_bulk := self._read_from(BULK_TOPIC, 0):
+            self._bulk_read_at = time.monotonic()
         self._read_from(REQUESTS_TOPIC, 0 if read_bulk else self._patience_ms())
 
     def _patience_ms(self) -> int:
         """Acks and bulk requests wait while the spout does."""
         if any(self._unacked[topic] >= most for topic, most in MOST_IN_STORM.items()):
             return BRIEF_POLL_MS
-        return POLL_MS if self._open.total() else IDLE_POLL_MS
+        lull = time.monotonic() - self._bulk_read_at > LULL_SECONDS
+        return IDLE_POLL_MS if lull and not self._unacked.total() else POLL_MS
 
     def _read_from(self, topic: str, wait_ms: int) -> bool:
         if self._has_room(topic):

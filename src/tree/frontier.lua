@@ -25,6 +25,8 @@ local function held_by(slot)
   return job and tonumber(call('HGET', HOLDERS, job)) == slot and job or nil
 end
 
+local function any_slot_free() return call('ZCARD', LEASES) < slots end
+
 local function enqueue(job, entry)
   call('ZADD', lane_key(entry.lane), entry.priority, job)
   touch(lane_key(entry.lane))
@@ -71,7 +73,7 @@ local function put(job, fields)
     assign(job, slot)
   else
     enqueue(job, { lane = fields[1], priority = fields[2] })
-    wake = true
+    wake = wake or any_slot_free()
   end
 end
 
@@ -152,7 +154,8 @@ function steps.lease(slot, lanes, holding, done, now, expiry)
   local held = held_by(slot)
   local job, entry = choose(held, lanes)
   if job ~= held or not job then
-    if release(slot) then wake = true end
+    -- With no lanes the slot is leaving, and must be called again for whatever waits.
+    if release(slot) or not lanes[1] then wake = true end
     if not job then return false end
     call('ZREM', lane_key(entry.lane), job)
     assign(job, slot)

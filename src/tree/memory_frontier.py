@@ -25,6 +25,10 @@ class MemoryFrontier:
     def waiting(self) -> int:
         return len(self._entries) - len(self._slot_of)
 
+    @property
+    def busy_slots(self) -> int:
+        return len(self._leases)
+
     def offer(self, key: str, jobs: Mapping[str, Entry | None]) -> None:
         """Makes these a request's only jobs."""
         wanted = {job_id(key, name): entry for name, entry in jobs.items()}

@@ -121,7 +121,8 @@ class MemoryStore:
             self._expansions.popleft() for _ in range(min(expansions, len(self._expansions)))
         ]
         next_due = min(self._due.values(), default=math.inf)
-        return Backlog(reviews, batches, self._frontier.waiting, next_due)
+        frontier = self._frontier
+        return Backlog(reviews, batches, frontier.waiting, next_due, frontier.busy_slots)
 
     def forget(self, key: str) -> None:
         self._requests.pop(key, None)

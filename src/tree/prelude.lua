@@ -2,7 +2,7 @@
 
 local call = redis.call
 local steps = {}
-local step, format, keep_seconds, counts, arguments = unpack(cmsgpack.unpack(ARGV[1]))
+local step, format, keep_seconds, slots, counts, arguments = unpack(cmsgpack.unpack(ARGV[1]))
 
 -- Every key expires. Live ones are renewed long before that, by their request's reviews.
 local live_seconds = tostring(keep_seconds + 3600)
@@ -17,6 +17,8 @@ end
 local function record_key(key, name) return 'plystorm:{' .. key .. '}:' .. name end
 
 local DUE = 'plystorm:due'  -- unfinished requests, by the time of their next review
+local due_times = {}        -- what this step adds to it
+local soonest = math.huge   -- of those that fall within a second
 
 local COUNTS = 'plystorm:counts'  -- for the metrics
 
@@ -24,8 +26,6 @@ local function count(name, amount)
   call('HINCRBY', COUNTS, name, amount)
   touch(COUNTS)
 end
-
-local due_times = {}        -- what this step adds to it
 
 -- A call costs far more than an argument, but Lua's stack takes only some thousands of those.
 local function call_for_all(command, key, values)
@@ -38,8 +38,10 @@ end
 local function set_due(key, due, now)
   due_times[#due_times + 1] = due
   due_times[#due_times + 1] = key
-  if due < now + 1 then wake = true end
+  if due < now + 1 then soonest = math.min(soonest, due) end
 end
+
+local function next_due() return call('ZRANGE', DUE, 0, 0, 'WITHSCORES')[2] or 'inf' end
 
 -- Tells an open request's master something: its cached tree is out of date, and it is due.
 local function flag(key, name, value, now)
@@ -56,6 +58,8 @@ end
 
 local function run()
   local result = steps[step](unpack(arguments))
+  -- FrontierSpout waits for the next due time, so only an earlier one is news to it.
+  if soonest < math.huge and soonest < tonumber(next_due()) then wake = true end
   call_for_all('ZADD', DUE, due_times)
   for name, amount in pairs(counts) do count(name, amount) end
   for key in pairs(touched) do call('EXPIRE', key, live_seconds) end

@@ -68,7 +68,7 @@ class RedisStore:
         self._measured_at = 0.0
         self.counts: Counter[str] = Counter()
         """What to add to the metrics' counters. It rides with the next step."""
-        self._keep_seconds = settings.keep_seconds
+        self._terms = FORMAT, settings.keep_seconds, settings.slots
 
     def admit(self, admissions: Sequence[Admission], now: float) -> list[tuple[Standing, str]]:
         packed = [
@@ -150,10 +150,11 @@ class RedisStore:
         return Lease(found[0].decode(), *found[1:]) if found else None
 
     def poll(self, now: float, expansions: int) -> Backlog:
-        reviews, batches, waiting, next_due = self._step(
+        reviews, batches, waiting, next_due, leases = self._step(
             "poll", now, now + REVIEW_SECONDS, REVIEWS_PER_POLL, expansions
         )
-        return Backlog([key.decode() for key in reviews], batches, waiting, float(next_due))
+        keys = [key.decode() for key in reviews]
+        return Backlog(keys, batches, waiting, float(next_due), leases)
 
     def reserve(self, slot: int, lanes: Sequence[int], now: float) -> bool:
         """Sets a job aside for a slot that has no lease, if there is one.
@@ -194,7 +195,7 @@ class RedisStore:
 
     def _step(self, step: str, *arguments: object) -> Any:
         # Redis's msgpack reader predates the binary type.
-        call = step, FORMAT, self._keep_seconds, self.counts, arguments
+        call = step, *self._terms, self.counts, arguments
         packed = msgpack.packb(call, use_bin_type=False)
         result = (self._admitting if step == "admit" else self._script)(args=[packed])
         self.counts.clear()

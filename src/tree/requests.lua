@@ -164,10 +164,9 @@ function steps.poll(now, review, most_reviews, most_expansions)
     end
   end
   local batches = most_expansions > 0 and call('LPOP', EXPANSIONS, most_expansions) or {}
-  local next_due = call('ZRANGE', DUE, 0, 0, 'WITHSCORES')[2] or 'inf'
   touch(COUNTS)
   wake = false
-  return { reviews, batches, waiting_jobs(), next_due }
+  return { reviews, batches, waiting_jobs(), next_due(), call('ZCARD', LEASES) }
 end
 
 -- Forgets the requests that have expired, and deletes up to so many that finished before a time.

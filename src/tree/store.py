@@ -110,6 +110,7 @@ class Backlog(NamedTuple):
     waiting: int
     """Jobs that no slot holds."""
     next_due: float
+    busy_slots: int
 
 
 class Store(Protocol):

@@ -9,7 +9,7 @@ import redis
 from plystorm.settings import Settings
 from plystorm.tree.memory_store import MemoryStore
 from plystorm.tree.priority import Lane
-from plystorm.tree.redis_store import EVICT_AFTER_SECONDS, RedisStore
+from plystorm.tree.redis_store import EVICT_AFTER_SECONDS, WAKE_CHANNEL, RedisStore
 from plystorm.tree.store import (
     ANY_VERSION,
     LEASE_SECONDS,
@@ -199,7 +199,7 @@ def _random_step(store, rng, holding, now):
         return lease
     if roll < 0.9:
         backlog = store.poll(now, 1)
-        return sorted(backlog.reviews), backlog.waiting
+        return sorted(backlog.reviews), backlog.waiting, backlog.busy_slots
     if roll < 0.92:
         return store.cancel(key, now)
     store.mark_published([(key, delivery)], now)
@@ -259,3 +259,27 @@ def test_counts_ride_with_the_next_step_that_succeeds(in_redis):
     in_redis.poll(NOW, 0)
     in_redis.poll(NOW, 0)
     assert in_redis.census().counts == {"nodes": 2**40}
+
+
+def test_the_spout_is_woken_only_by_what_it_could_act_on(in_redis):
+    listener = in_redis.redis.pubsub()
+    listener.subscribe(WAKE_CHANNEL)
+
+    def woken():
+        in_redis.redis.publish(WAKE_CHANNEL, "end")
+        return b"" in list(iter(lambda: listener.get_message(timeout=5)["data"], b"end"))
+
+    slots = range(Settings().slots)
+    for slot in slots:
+        admit(in_redis, f"r{slot}", jobs={"j": entry()})
+        assert woken()
+        held = in_redis.lease(slot, LANES, "", False, NOW)
+    admit(in_redis, "no slot is free", jobs={"j": entry()})
+    assert not woken()
+    admit(in_redis, "soon", due=NOW + 0.2)
+    assert woken()
+    admit(in_redis, "not so soon", due=NOW + 0.3)
+    assert not woken()
+    in_redis.lease(slots[-1], [], held.id, True, NOW)
+    assert woken()
+    listener.close()
