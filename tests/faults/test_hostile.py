@@ -9,7 +9,7 @@ import pytest
 
 from plystorm.games.catalog import game_named
 from plystorm.settings import Settings
-from plystorm.tree import batches, open_search, order, task
+from plystorm.tree import batches, leaf_search, open_search, order, task
 from plystorm.tree.memory_store import MemoryStore
 from plystorm.tree.redis_store import RedisStore
 from tests.faults.hostile import Crash, Hang, Odds, World
@@ -134,7 +134,7 @@ def game_of(argument):
 
 SITES = {
     "admission": (batches, "expand_root", game_of, {}),
-    "cheap scoring": (batches, "score_moves", game_of, {"depth": 2}),
+    "cheap scoring": (leaf_search, "position_after", lambda each: each.game.name, {"depth": 2}),
     "expansion": (batches, "expand_batch", str, {"full_tree": True}),
     "leaf scoring": (batches, "score_leaves", game_of, {"full_tree": True}),
     "reading the order": (order, "_asked_in", str, {}),
