@@ -1,5 +1,5 @@
 # ZooKeeper, Nimbus, a supervisor and the topology, run by `plystorm cluster up`.
-# Kafka and Redis are other containers: see docker-compose.yml.
+# Kafka and Redis are other containers, and so is `plystorm serve`: see docker-compose.yml.
 
 FROM debian:bookworm-slim AS runtime
 RUN apt-get update \
@@ -11,7 +11,7 @@ FROM runtime AS build
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends gcc libc6-dev maven python3-dev python3-venv
 COPY . /source
-RUN python3 -m venv /opt/plystorm && pip install --no-cache-dir '/source[storm]'
+RUN python3 -m venv /opt/plystorm && pip install --no-cache-dir '/source[storm,web]'
 RUN python -c 'from plystorm.cluster.programs import fetch_jars; fetch_jars("storm")'
 
 FROM runtime

@@ -1,7 +1,7 @@
 # docker compose up --wait
 #
-# Kafka and Redis are published on this machine's loopback only. Storm has no authentication,
-# so none of its ports is published.
+# Kafka, Redis and the page are published on this machine's loopback only. Storm has no
+# authentication, so none of its ports is published.
 
 services:
   kafka:
@@ -69,7 +69,31 @@ services:
       timeout: 20s
       start_period: 120s
 
+  serve:
+    build: .
+    restart: unless-stopped
+    # A published port needs every interface of the container. Set a token before widening `ports`.
+    command: plystorm serve --cluster --host 0.0.0.0 --insecure
+    ports:
+      - "127.0.0.1:8000:8000"
+    depends_on:
+      storm:
+        condition: service_healthy
+    environment:
+      PLYSTORM_KAFKA: kafka:19092
+      PLYSTORM_REDIS: redis://redis:6379
+      PLYSTORM_TOKEN: ${PLYSTORM_TOKEN:-}
+    volumes:
+      - ./config.json:/etc/plystorm/config.json:ro
+      - games:/var/lib/plystorm
+    healthcheck:
+      test: python -c "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/healthz')"
+      interval: 20s
+      timeout: 10s
+      start_period: 60s
+
 volumes:
+  games:
   kafka:
   redis:
   storm:

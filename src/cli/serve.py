@@ -64,14 +64,15 @@ def serve(
     # Imported here, so that `plystorm --help` works without the extra.
     from plystorm.web.app import create_app
     from plystorm.web.database import Database
-    from plystorm.web.server import Server, bind, url_of
+    from plystorm.web.server import Server, address_of, bind, url_of
 
-    with bind(host, port) as listener:
-        if not (token or insecure or ip_address(listener.getsockname()[0]).is_loopback):
-            raise typer.BadParameter(
-                f"on {host}, others could run searches and delete games; "
-                "set PLYSTORM_TOKEN or --token, or give --insecure"
-            )
+    address = address_of(host)
+    if not (token or insecure or ip_address(address).is_loopback):
+        raise typer.BadParameter(
+            f"on {host}, others could run searches and delete games; "
+            "set PLYSTORM_TOKEN or --token, or give --insecure"
+        )
+    with bind(address, port) as listener:
         # So that being told to end cleans up as Ctrl-C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with closing(Database(home_folder() / GAMES_FILE)) as database, engine.open() as opened:

@@ -1,9 +1,11 @@
-"""Reads a request's body, by what it holds rather than by what its Content-Type claims."""
+"""Reads a request's body. JSON is taken for JSON, whatever the Content-Type claims."""
 
+import codecs
 from collections.abc import AsyncGenerator, Collection
 from typing import Any
 from urllib.parse import parse_qsl
 
+import msgpack
 from fastapi import Request
 from starlette.formparsers import MultiPartException, MultiPartParser
 
@@ -19,8 +21,10 @@ async def read_body(request: Request, limits: Limits, messages: int = 1) -> Any:
     kind = request.headers.get("content-type", "").lower()
     if kind.startswith("multipart/form-data"):
         return await _read_multipart(request, body)
+    # Windows PowerShell writes its files so.
+    wide = body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = body.decode().removeprefix("\ufeff")
+        text = body.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError:
         raise RequestError("bad_message", None, "the body is not UTF-8 text") from None
     if text.lstrip().startswith(("{", "[", '"')):
@@ -48,12 +52,19 @@ async def read_object(
 
 async def read_request(request: Request, limits: Limits) -> dict[str, Any]:
     """The protocol's request, which may be just a board."""
-    asked = await read_body(request, limits)
+    if encoding_of(request) == "msgpack":
+        asked = _unpack(await _read_bytes(request, limits.message_bytes))
+    else:
+        asked = await read_body(request, limits)
     if asked == "":
         raise RequestError("bad_message", None, "the body is empty; {} asks about an empty board")
     if isinstance(asked, list) and any(isinstance(each, dict) for each in asked):
         raise RequestError("bad_message", None, "a list of requests goes to /v1/analyze/batch")
     return fields_of(asked)
+
+
+def encoding_of(request: Request) -> wire.Encoding:
+    return "msgpack" if "msgpack" in request.headers.get("content-type", "") else "json"
 
 
 def fields_of(asked: Any) -> dict[str, Any]:
@@ -71,6 +82,13 @@ async def _read_bytes(request: Request, most: int) -> bytes:
             message = f"the body has more than {most} bytes, which limits.message_bytes sets"
             raise RequestError("too_large", None, message)
     return body
+
+
+def _unpack(body: bytes) -> Any:
+    try:
+        return msgpack.unpackb(body)
+    except (ValueError, TypeError, OverflowError):
+        raise RequestError("bad_message", None, "the body is not valid msgpack") from None
 
 
 async def _read_multipart(request: Request, body: bytes) -> dict[str, Any]:

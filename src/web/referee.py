@@ -42,7 +42,7 @@ class Referee:
             engine=_read_side(asked.get("engine")),
             level=request.level,
             seed=secrets.randbits(31) if request.seed is None else request.seed,
-            time_ms=request.time_ms or DEFAULT_TIME_MS,
+            time_ms=min(request.time_ms or DEFAULT_TIME_MS, self._limits.time_ms),
             markers=_read_markers(asked.get("markers")),
         )
         game = self._answered(engine, _game(terms, describe(asked, self._limits)))

@@ -30,10 +30,13 @@ _STATUSES = {
 _RETRY_AFTER = {429: "1", 503: "5"}
 
 
-def json_response(
-    value: Any, status: int = 200, headers: Mapping[str, str] | None = None
+def encoded_response(
+    value: Any,
+    encoding: wire.Encoding = "json",
+    status: int = 200,
+    headers: Mapping[str, str] | None = None,
 ) -> Response:
-    return Response(wire.encode(value, "json"), status, headers, "application/json")
+    return Response(wire.encode(value, encoding), status, headers, f"application/{encoding}")
 
 
 def error_reply(error: Exception, request_id: str | int | None = None, meta: Any = None) -> Reply:
@@ -43,12 +46,15 @@ def error_reply(error: Exception, request_id: str | int | None = None, meta: Any
 
 
 def error_response(
-    error: Exception, request_id: str | int | None = None, meta: Any = None
+    error: Exception,
+    request_id: str | int | None = None,
+    meta: Any = None,
+    encoding: wire.Encoding = "json",
 ) -> Response:
     reply = error_reply(error, request_id, meta)
     status = _STATUSES.get(reply["error"]["code"], 400)
     headers = {"Retry-After": _RETRY_AFTER[status]} if status in _RETRY_AFTER else None
-    return json_response(reply, status, headers)
+    return encoded_response(reply, encoding, status, headers)
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -76,7 +82,7 @@ async def _not_routed(request: Request, error: HTTPException) -> Response:
         fault = RequestError("unknown_route", None, message)
     else:
         fault = RequestError("bad_message", None, error.detail)
-    return json_response(error_reply(fault), error.status_code, error.headers)
+    return encoded_response(error_reply(fault), "json", error.status_code, error.headers)
 
 
 async def _hung_up(_request: Request, _error: ClientDisconnect) -> Response:

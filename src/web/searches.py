@@ -13,6 +13,7 @@ from plystorm.engine.base import BaseEngine
 from plystorm.engine.scope import Scope
 from plystorm.errors import RequestError, Unavailable
 from plystorm.games.wording import quoted
+from plystorm.protocol.reply import Reply
 
 T = TypeVar("T")
 
@@ -37,6 +38,13 @@ class Searches:
 
     def __len__(self) -> int:
         return len(self._open)
+
+    async def analyze(self, caller: Request, fields: Mapping[str, Any]) -> Reply:
+        scope = Scope(self._engine)
+        if reply := scope.answer_at_once(fields):
+            self._remember([fields], scope)
+            return reply
+        return await self.run(caller, lambda engine: engine.analyze(fields), [fields])
 
     async def run(
         self,

@@ -15,18 +15,25 @@ SWITCH_SECONDS = 0.001
 GRACE_SECONDS = 5
 
 
-def bind(host: str, port: int) -> socket.socket:
-    """A socket that has its address, and takes no connection until it is served."""
+def address_of(host: str) -> str:
+    """In numbers, and IPv4 if the host has both kinds."""
     try:
-        addresses = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-        family, kind, protocol, _, address = min(addresses, key=lambda each: each[0])
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise SetupError(f"Cannot serve on {host!r}: no address has that name") from None
+    return str(min(found, key=lambda each: each[0])[4][0])
+
+
+def bind(address: str, port: int) -> socket.socket:
+    """A socket that has its address, and takes no connection until it is served."""
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
         # asyncio turns off Nagle's delay only if the protocol is named.
-        listener = socket.socket(family, kind, protocol)
+        listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind(address)
-    except (OSError, UnicodeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else "not a host's name"
-        raise SetupError(f"Cannot serve on {host}:{port}: {cause}") from None
+        listener.bind((address, port))
+    except OSError as error:
+        raise SetupError(f"Cannot serve on {address}:{port}: {error.strerror}") from None
     return listener
 
 

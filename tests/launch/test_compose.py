@@ -15,14 +15,15 @@ SERVICES = yaml.safe_load((CHECKOUT / "docker-compose.yml").read_text())["servic
 @pytest.mark.cluster
 def test_docker_compose_accepts_it():
     listed = run("docker-compose", "config", "--services", cwd=CHECKOUT).stdout
-    assert sorted(listed.split()) == ["kafka", "redis", "storm"]
+    assert sorted(listed.split()) == ["kafka", "redis", "serve", "storm"]
 
 
-def test_only_kafka_and_redis_are_published_and_only_on_loopback():
+def test_storm_is_not_published_and_the_rest_only_on_loopback():
     assert {name: service.get("ports") for name, service in SERVICES.items()} == {
         "kafka": ["127.0.0.1:9092:9092"],
         "redis": ["127.0.0.1:6379:6379"],
         "storm": None,
+        "serve": ["127.0.0.1:8000:8000"],
     }
 
 

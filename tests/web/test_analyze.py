@@ -3,10 +3,11 @@
 from dataclasses import asdict
 
 import httpx
+import msgpack
 import pytest
 
 import plystorm
-from tests.web.served import ENDLESS, Served, events_of, eventually, fault_of
+from tests.web.served import ENDLESS, events_of, eventually, fault_of
 
 
 def without_effort(reply):
@@ -20,6 +21,8 @@ def without_effort(reply):
         {"id": 7, "game": "connect4", "moves": "4453", "depth": 5, "all_scores": True},
         {"moves": "b2", "level": 2, "seed": 5},
         {"board": "XXXOO...."},
+        {"moves": "b2", "depth": 2, "deadline_ms": 60_000},
+        {"moves": "b2 a1 c3", "full_tree": True},
     ],
 )
 def test_the_reply_is_the_engines(http, asked):
@@ -39,6 +42,7 @@ def test_a_plug_in_is_searched(http):
         {"json": {"board": [["X", "X", ""], ["O", "O", ""], ["", "", ""]]}},
         {"json": [1, 1, 0, 2, 2, 0, 0, 0, 0]},
         {"content": "XX.OO....\n"},
+        {"content": '{"board": "XX.OO...."}\r\n'.encode("utf-16")},
         {"data": {"board": "XX.OO....", "depth": "2"}},
         {"files": {"board": (None, "XX.OO....")}},
     ],
@@ -67,6 +71,19 @@ def test_a_board_may_come_in_any_kind_of_body(http, path, body):
 )
 def test_bad_input_gets_the_error_object(http, body, fault):
     assert fault_of(http.post("/v1/analyze", content=body)) == fault
+
+
+def test_msgpack_is_answered_in_msgpack(http):
+    def ask(body):
+        kind = {"Content-Type": "application/msgpack"}
+        response = http.post("/v1/analyze", content=body, headers=kind)
+        assert response.headers["content-type"] == "application/msgpack"
+        reply = msgpack.unpackb(response.content)
+        return response.status_code, reply.get("move") or reply["error"]["code"]
+
+    assert ask(msgpack.packb({"board": "XX.OO...."})) == (200, "c1")
+    assert ask(msgpack.packb({b"board": b""})) == (400, "unknown_field")
+    assert ask(b"\x81") == ask(b"\x91" * 9999) == (400, "bad_message")
 
 
 def test_an_error_keeps_the_id_and_meta(http):
@@ -175,32 +192,3 @@ def test_a_tree_that_could_be_huge_is_refused(http):
     wide = {"game": "mnk:8,8,5", "full_tree": True}
     assert fault_of(http.post("/v1/tree?levels=4", json=wide)) == (400, "over_limit", "levels")
     assert fault_of(http.post("/v1/tree?levels=0", json={})) == (400, "bad_field", "levels")
-
-
-def test_on_a_cluster_the_callers_id_cancels_and_opens_the_tree(cluster, tmp_path, meanwhile):
-    addresses = {"PLYSTORM_KAFKA": cluster.settings.kafka, "PLYSTORM_REDIS": cluster.settings.redis}
-    with Served(tmp_path, "--cluster", **addresses) as server:
-        http = server.http
-        assert http.get("/healthz").json()["engine"] == "cluster"
-
-        def tree(request_id):
-            return http.get("/v1/tree", params={"id": request_id})
-
-        # Unlike on Kafka, an id may be used again.
-        for board in ("XX./OO./...", "XO./XO./..."):
-            reply = http.post("/v1/analyze", json={"id": 1, "board": board, "keep_plies": 2}).json()
-            assert (reply["id"], tree(1).json()["board"]) == (1, board)
-        on_kafka = reply["redis_key"].partition("{")[2].partition("}")[0]
-        assert tree(on_kafka).json() == tree(1).json()
-        assert any(child["children"] for child in tree(1).json()["children"])
-        assert fault_of(tree("never sent")) == (404, "unknown_id", "id")
-
-        long = meanwhile(http.post, "/v1/analyze", json=ENDLESS | {"id": "long"})
-        eventually(lambda: tree("long").is_success)
-        assert not long.done()
-        http.post("/v1/cancel", json={"cancel": "long"})
-        assert long.result(60).json()["stopped"] == "cancelled"
-
-        game = http.post("/v1/games", json={"moves": "b2 a1 b1", "engine": "O"}).json()
-        assert game["moves"][-1] == "b3"
-        assert 'plystorm_service_up{service="redis"} 1.0' in http.get("/metrics").text

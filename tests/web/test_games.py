@@ -1,15 +1,18 @@
 """Stored games."""
 
+import json
 import sqlite3
 from contextlib import closing
 
 import pytest
 
+import plystorm
 from plystorm.errors import RequestError, SetupError
 from plystorm.settings import Limits
 from plystorm.web.database import SCHEMA_VERSION, Database
 from plystorm.web.game_store import GameStore
 from plystorm.web.referee import Referee
+from tests.launch.commands import PLYSTORM, run
 from tests.web.served import Served, fault_of
 
 
@@ -47,6 +50,15 @@ def test_the_engine_opens_and_answers_and_undo_takes_back_both(http):
     answered = play(http, opened, opened["legal_moves"][0]).json()
     assert answered["ply"] == 3
     assert undo(http, answered).json() == opened
+
+
+def test_a_low_level_varies_with_the_seed_and_repeats_with_it(http):
+    def openings(level):
+        return [create(http, engine="X", level=level, seed=seed)["moves"][0] for seed in range(8)]
+
+    low = openings(1)
+    assert low == [plystorm.best_move(level=1, seed=seed).move for seed in range(8)]
+    assert len(set(low)) > 1 == len(set(openings(10)))
 
 
 def test_a_plug_ins_game_is_played(http):
@@ -123,10 +135,13 @@ def test_an_export_can_be_imported(http):
     assert create(http, **exported)["board"] == game["board"] == "O../.X./..O"
 
 
-def test_a_review_marks_the_losing_move(http):
+def test_a_review_marks_the_losing_move_as_the_command_does_on_the_export(http):
     game = create(http, moves="b2 b1 a1 c3")
     reviews = http.get(f"/v1/games/{game['id']}/review").json()
     assert [each["worsened"] for each in reviews] == [False, True, False, False]
+    exported = http.get(f"/v1/games/{game['id']}/export").text
+    printed = run(PLYSTORM, "review", "-", "--format=json", input=exported).stdout
+    assert json.loads(printed)["moves"] == reviews
 
 
 def test_games_survive_kill_9(tmp_path):

@@ -1,42 +1,18 @@
 """The page, in real Chromium."""
 
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+import plystorm
 from tests.web.served import Served
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ENDED = re.compile("wins?$|draw$")
 WAITS_FOR_YOU = re.compile("Your move|wins?$|draw$")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or pytest.fail("no chromium on PATH; run `make services`")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def page(browser, server):
-    """A script's error, or a request to another host, fails the test."""
-    faults = []
-    with browser.new_context(base_url=server.url, reduced_motion="reduce") as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda each: is_local(each.url) or faults.append(each.url))
-        yield page
-    assert not faults
-
-
-def is_local(url):
-    return url.startswith(("http://127.0.0.1:", "data:"))
 
 
 def status(page):
@@ -82,7 +58,7 @@ def test_playing_second_with_a_hint_an_undo_and_a_reload(page):
     page.goto("/#/play?level=10")
     expect(status(page)).to_have_text("Your move")
     page.get_by_role("radio", name="Second").check()
-    expect(status(page)).to_have_text("Plystorm played a1. Your move")
+    expect(status(page)).to_have_text("Your move. Plystorm played a1")
     press(page, "Hint")
     expect(status(page)).to_have_text("Try b2: it holds the draw")
     page.locator(".cell.hinted").click()
@@ -92,6 +68,15 @@ def test_playing_second_with_a_hint_an_undo_and_a_reload(page):
     press(page, "Undo")
     expect(cell(page, "b2")).to_have_accessible_name("b2: empty")
     assert marks(page) == "X........"
+
+
+def test_the_strength_and_the_seed_reach_the_engine(page, http):
+    page.goto("/#/play?level=2&seed=7")
+    expect(page.get_by_label("Seed")).to_have_value("7")
+    page.get_by_role("radio", name="Second").check()
+    expect(status(page)).to_contain_text(f"played {plystorm.best_move(level=2, seed=7).move}")
+    game = http.get(f"/v1/games/{page.url.partition('id=')[2]}").json()
+    assert (game["level"], game["seed"]) == (2, 7)
 
 
 def test_hotseat_by_keyboard_at_a_phones_width(page):

@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import sys
 
 import pytest
 
@@ -102,3 +103,9 @@ def test_a_taken_port_is_named(tmp_path):
         port = taken.getsockname()[1]
         refused = run(PLYSTORM, "serve", f"--port={port}", status=1, cwd=tmp_path)
     assert f"127.0.0.1:{port}: Address already in use" in refused.stderr
+
+
+def test_without_the_extra_it_says_what_to_install(tmp_path):
+    hidden = "import sys; sys.modules['fastapi'] = None; from plystorm.cli.main import main; main()"
+    refused = run(sys.executable, "-c", hidden, "serve", "--port=0", status=1, cwd=tmp_path)
+    assert "pip install 'plystorm[web]'" in refused.stderr

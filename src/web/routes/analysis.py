@@ -8,9 +8,9 @@ from fastapi import APIRouter, Request, Response
 from plystorm.errors import RequestError, Unavailable
 from plystorm.protocol import values, wire
 from plystorm.web import schemas
-from plystorm.web.bodies import fields_of, read_body, read_object, read_request
+from plystorm.web.bodies import encoding_of, fields_of, read_body, read_object, read_request
 from plystorm.web.events import ReplyStream
-from plystorm.web.responses import error_response, json_response
+from plystorm.web.responses import encoded_response, error_response
 from plystorm.web.services import services_of
 
 MOST_IN_BATCH = 1000
@@ -30,16 +30,19 @@ async def analyze(request: Request) -> Response:
     """Finds the best move, and what each move is worth. Hanging up cancels the search.
 
     With `progress`, or `Accept: text/event-stream`, the replies come as server-sent events.
+    A request sent as `application/msgpack` is answered in msgpack.
     """
     services = services_of(request)
-    fields = await read_request(request, services.limits)
+    encoding = encoding_of(request)
+    fields: Mapping[str, Any] = {}
     try:
+        fields = await read_request(request, services.limits)
         if _wants_events(request, fields):
             return await ReplyStream(fields).respond(services.searches, request)
-        reply = await services.searches.run(request, lambda each: each.analyze(fields), [fields])
+        reply = await services.searches.analyze(request, fields)
     except (RequestError, Unavailable) as error:
-        return error_response(error, *wire.salvage(fields, services.limits))
-    return json_response(reply)
+        return error_response(error, *wire.salvage(fields, services.limits), encoding)
+    return encoded_response(reply, encoding)
 
 
 @router.post(
@@ -58,7 +61,7 @@ async def analyze_batch(request: Request) -> Response:
         raise RequestError("too_large", None, message)
     batch = [fields_of(each) for each in asked]
     return await services.searches.run(
-        request, lambda engine: json_response(list(engine.analyze_many(batch))), batch
+        request, lambda engine: encoded_response(list(engine.analyze_many(batch))), batch
     )
 
 

@@ -14,6 +14,8 @@ from plystorm.web.positions import Position, describe
 from plystorm.web.referee import Game, Referee
 from plystorm.web.services import services_of
 
+REVIEW_MS = 200
+
 router = APIRouter(prefix="/v1", tags=["Games"])
 
 
@@ -84,15 +86,17 @@ def export_game(request: Request, response: Response, game_id: str) -> dict[str,
 async def review(
     request: Request,
     game_id: str,
-    time_ms: Annotated[int, Query(ge=1, description="Search time for each position.")] = 200,
+    time_ms: Annotated[int | None, Query(ge=1, description="For each position.")] = None,
 ) -> list[MoveReview]:
     """Each move that was played, beside the best one."""
+    services = services_of(request)
+    time_ms = time_ms or min(REVIEW_MS, services.limits.time_ms)
 
     def work(engine: BaseEngine) -> list[MoveReview]:
         game, _ = _store(request).load(game_id)
         return review_game(engine, game.as_request() | {"time_ms": time_ms})
 
-    return await services_of(request).searches.run(request, work)
+    return await services.searches.run(request, work)
 
 
 @router.get("/position")

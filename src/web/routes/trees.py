@@ -15,7 +15,7 @@ from plystorm.protocol.tree_node import TreeNode
 from plystorm.settings import Limits
 from plystorm.web import schemas
 from plystorm.web.bodies import read_request
-from plystorm.web.responses import json_response
+from plystorm.web.responses import encoded_response
 from plystorm.web.searches import unknown_request
 from plystorm.web.services import services_of
 
@@ -65,12 +65,12 @@ def _search(fields: Mapping[str, Any], levels: int, limits: Limits, engine: Base
     asked = parse_request(fields, limits)
     if asked.game.result(asked.position) is None:
         _check_size(len(asked.game.moves(asked.position)), levels)
-    return json_response(_plain(engine.tree(fields, levels=levels)))
+    return encoded_response(_plain(engine.tree(fields, levels=levels)))
 
 
 def _read(cluster: Client, key: str, levels: int) -> Response:
     _check_size(len(cluster.stored_tree(key, levels=1).children), levels)
-    return json_response(_plain(cluster.stored_tree(key, levels=levels)))
+    return encoded_response(_plain(cluster.stored_tree(key, levels=levels)))
 
 
 def _check_size(moves: int, levels: int) -> None:

@@ -6,7 +6,7 @@ import { sideName, valueOf } from "./words.js";
 
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const WIDEST_WITH_WORDS = 9;
-const MOST_SHORT_VALUES = 16;
+const MOST_SHORT_VALUES = 10;
 
 export class Board {
   #frame;

@@ -12,7 +12,7 @@ export function carriedChild(node) {
 export function explain(path) {
   const node = path.at(-1);
   const [chooser, other, pick] = node.role === "max" ? ["MAX", "MIN", "highest"] : ["MIN", "MAX", "lowest"];
-  const where = path.length === 1 ? "At the top" : `After ${path.slice(1).map((each) => each.move).join(" ")}`;
+  const where = path.length === 1 ? "At the top," : `After ${path.slice(1).map((each) => each.move).join(" ")},`;
   if (node.cutoff) {
     return `${where} nothing was searched: another move had already settled the node above, so this one could not matter.`;
   }

@@ -8,7 +8,7 @@ const DEFAULT_LEVEL = 6;
 const THINKING_MS = 600;
 
 /** A stored game by its `id`, or else a position with the terms on which to play it. */
-export async function openMatch({ id, game, board, to_move, moves, engine, level, x, o }, signal) {
+export async function openMatch({ id, game, board, to_move, moves, engine, level, seed, x, o }, signal) {
   if (id) return get(gamePath(id), {}, signal);
   const position = await get("v1/position", { game, board, to_move, moves }, signal);
   const named = ["X", "O"].includes(engine) ? engine : otherSide(position.to_move);
@@ -16,13 +16,14 @@ export async function openMatch({ id, game, board, to_move, moves, engine, level
     ...position,
     engine: engine === "none" ? null : named,
     level: Number(level) || DEFAULT_LEVEL,
+    seed: seed || null,
     markers: x || o ? [x || "X", o || "O"] : null,
   };
 }
 
 /** What `openMatch` takes to give this match again. */
 export function matchParams(match) {
-  return match.id ? { id: match.id } : { ...positionParams(match), ...termsOf(match) };
+  return match.id ? { id: match.id } : { ...positionParams(match), ...termsOf(match), seed: match.seed };
 }
 
 export function termsOf({ engine, level, markers }) {
@@ -44,9 +45,10 @@ export function canUndo(match) {
 /** The match after a person's move, if one is given, and the engine's. */
 export function advance(match, move, signal) {
   if (match.id) return post(gamePath(match.id, "moves"), { move, ply: match.ply }, signal);
-  const { engine, level, markers } = match;
+  const { engine, level, seed, markers } = match;
   const moves = move === undefined ? match.moves : [...match.moves, move];
-  return post("v1/games", { ...requestOf(match), moves, engine, level, markers, time_ms: THINKING_MS }, signal);
+  const terms = { engine, level, seed, markers, time_ms: THINKING_MS };
+  return post("v1/games", { ...requestOf(match), moves, ...terms }, signal);
 }
 
 export function undo(match, signal) {

@@ -3,6 +3,8 @@
 import { html, svg } from "./dom.js";
 import { familyOf } from "./words.js";
 
+const WIDEST_UNCROPPED = 9;
+const NARROWEST_CROP = 7;
 const LOOKS = new Map([
   ["connect4", "discs"],
   ["gomoku", "stones"],
@@ -20,7 +22,7 @@ export function piece(side, { game, markers }) {
 }
 
 /** A board as a picture, with the cells that differ from `earlier` picked out. */
-export function thumbnail(board, earlier = board) {
+export function thumbnail(board, { earlier = board, look = "marks" } = {}) {
   const rows = board.split("/");
   const width = rows[0].length;
   if (!rows.every((row) => row.length === width && /^[XO.]+$/.test(row))) {
@@ -29,12 +31,23 @@ export function thumbnail(board, earlier = board) {
   const cells = rows.flatMap((row, y) =>
     [...row].flatMap((mark, x) => {
       const fresh = mark !== earlier[y * (width + 1) + x];
-      const tile = { x: x + 0.04, y: y + 0.04, width: 0.92, height: 0.92, rx: 0.16 };
-      return [svg("rect", { ...tile, class: fresh ? "fresh" : "" }), mark !== "." && glyph(mark, x, y)];
+      const tile = { x: x + 0.04, y: y + 0.04, width: 0.92, height: 0.92, rx: look === "marks" ? 0.16 : 0.46 };
+      const style = `${fresh ? "fresh" : ""} ${mark === "." ? "" : `side-${mark}`}`;
+      return [svg("rect", { ...tile, class: style }), mark !== "." && glyph(mark, x, y)];
     }),
   );
-  const frame = { class: "thumbnail", viewBox: `0 0 ${width} ${rows.length}`, "aria-hidden": true };
-  return svg("svg", frame, ...cells);
+  return svg("svg", { class: `thumbnail ${look}`, viewBox: viewOf(rows), "aria-hidden": true }, ...cells);
+}
+
+/** All of a small board. Of a large one, a square that holds its pieces. */
+function viewOf(rows) {
+  const [width, height] = [rows[0].length, rows.length];
+  const taken = rows.flatMap((row, y) => [...row].flatMap((mark, x) => (mark === "." ? [] : [[x, y]])));
+  if (width <= WIDEST_UNCROPPED || !taken.length) return `0 0 ${width} ${height}`;
+  const spans = [0, 1].map((axis) => taken.map((cell) => cell[axis])).map((at) => [Math.min(...at), Math.max(...at) + 1]);
+  const side = Math.max(NARROWEST_CROP, ...spans.map(([from, to]) => to - from));
+  const [left, top] = spans.map(([from, to]) => Math.max(0, Math.min(Math.floor((from + to - side) / 2), width - side)));
+  return `${left} ${top} ${side} ${side}`;
 }
 
 function glyph(side, x, y) {

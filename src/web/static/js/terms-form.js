@@ -1,4 +1,4 @@
-// The form for the game, the sides, the strength and the markers.
+// The form for the game, the sides, the strength, the markers and the seed.
 
 import { termsOf } from "./match.js";
 import { strengthName } from "./words.js";
@@ -28,6 +28,8 @@ export class TermsForm {
       // Someone may be typing the second marker while the first takes effect.
       if (elements[name] !== document.activeElement) elements[name].value = value ?? "";
     }
+    // A stored game has a seed even if none was asked for, and the next game should not repeat it.
+    if (!match.id && elements.seed !== document.activeElement) elements.seed.value = match.seed ?? "";
     this.#nameStrength();
   }
 

@@ -66,7 +66,7 @@ export class TreeLevels {
         click: () => this.#open([...path, node]),
       },
       html("b", {}, node.move ?? title, node.best && node.move && " ★", carried && " ↑"),
-      thumbnail(node.board, path.at(-1)?.board),
+      thumbnail(node.board, { earlier: path.at(-1)?.board }),
       html("span", { class: `chip ${kind}` }, node.cutoff ? "✂ cut off" : text),
     );
   }

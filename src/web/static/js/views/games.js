@@ -3,7 +3,7 @@
 import { gamePath, get, remove } from "../api.js";
 import { html, onPress } from "../dom.js";
 import { Errand } from "../errand.js";
-import { thumbnail } from "../pieces.js";
+import { lookOf, thumbnail } from "../pieces.js";
 import { linkTo } from "../route.js";
 import { counted, gameTitle, resultOf, sideName } from "../words.js";
 
@@ -41,19 +41,19 @@ export function openGames(parts, _params, leaving) {
 
 function entry(game, discard) {
   const { id } = game;
-  const players = game.engine
-    ? `against level ${game.level}`
-    : `${sideName("X", game)} against ${sideName("O", game)}`;
+  const hotseat = game.markers ? `${sideName("X", game)} against ${sideName("O", game)}` : "Hotseat";
+  const players = game.engine ? `Against level ${game.level}` : hotseat;
   const item = html(
     "li",
     { class: "card" },
-    thumbnail(game.board),
+    thumbnail(game.board, { look: lookOf(game.game) }),
     html(
       "div",
       {},
       html("h2", {}, gameTitle(game.game)),
-      html("p", {}, html("b", {}, game.over ? resultOf(game) : "In play"), ` · ${players}`),
-      html("p", { class: "muted" }, `${counted(game.moves.length, "move")} · ${dates.format(new Date(game.created))}`),
+      html("p", {}, html("b", {}, game.over ? resultOf(game) : "In play"), ` · ${counted(game.moves.length, "move")}`),
+      html("p", { class: "muted" }, players),
+      html("p", { class: "muted" }, dates.format(new Date(game.created))),
     ),
     html(
       "footer",

@@ -47,7 +47,7 @@ class PlayView {
     });
   }
 
-  /** Another strength or other markers go on from the same position. */
+  /** Another strength, seed or marker goes on from the same position. */
   #changeTerms(changed) {
     const terms = this.#terms.read();
     const goesOn = this.#match && !this.#match.over && !["game", "engine"].includes(changed);
@@ -123,7 +123,7 @@ class PlayView {
 function statusOf(match) {
   if (match.over) return resultOf(match);
   if (!match.engine) return `${sideName(match.to_move, match)} to move`;
-  return match.moves.length ? `Plystorm played ${match.moves.at(-1)}. Your move` : "Your move";
+  return match.id && match.moves.length ? `Your move. Plystorm played ${match.moves.at(-1)}` : "Your move";
 }
 
 /** Only a small game can be searched to its end while someone waits. */

@@ -9,6 +9,8 @@ import { piece } from "../pieces.js";
 import { linkTo, positionParams } from "../route.js";
 import { counted, gameTitle, otherSide, resultOf, valueOf } from "../words.js";
 
+const MARKS = { "??": "proved mistake", "?": "likely mistake" };
+
 export function openReplay(parts, { id = "-" }, leaving) {
   const board = new Board(parts.board, () => {});
   const stepping = new Errand(leaving, (message) => parts.status.replaceChildren(html("small", {}, message)));
@@ -23,6 +25,7 @@ export function openReplay(parts, { id = "-" }, leaving) {
     setEnabled(parts.back, ply > 0);
     setEnabled(parts.forward, ply < game.moves.length);
     parts.moves.querySelectorAll("button").forEach((row, at) => (row.ariaCurrent = at + 1 === ply ? "step" : null));
+    reveal(parts.moves, parts.moves.children[Math.max(ply - 1, 0)]);
     const params = positionParams({ ...game, moves: game.moves.slice(0, ply) });
     parts.branch.href = linkTo("play", { ...params, ...termsOf(game) });
     stepping.run(async (signal) => {
@@ -42,10 +45,11 @@ export function openReplay(parts, { id = "-" }, leaving) {
   async function review(signal) {
     parts.summary.textContent = "Searching every position…";
     reviews = await get(gamePath(id, "review"), {}, signal);
-    const mistakes = reviews.filter((each) => each.worsened).length;
-    parts.summary.textContent = mistakes
-      ? `${counted(mistakes, "move")}, marked ??, made a proved outcome worse.`
-      : "No move made a proved outcome worse.";
+    const found = Object.entries(MARKS).flatMap(([mark, meaning]) => {
+      const count = reviews.filter((each) => markOf(each) === mark).length;
+      return count ? [`${counted(count, meaning)} (${mark})`] : [];
+    });
+    parts.summary.textContent = found.length ? `${found.join(" and ")}.` : "The search found no mistake.";
     listMoves();
   }
 
@@ -66,6 +70,19 @@ export function openReplay(parts, { id = "-" }, leaving) {
   });
 }
 
+/** Scrolls the list alone, where `scrollIntoView` would move the page too. */
+function reveal(list, row) {
+  if (!row) return;
+  const [outer, inner] = [list, row].map((each) => each.getBoundingClientRect());
+  list.scrollTop += Math.min(inner.top - outer.top, 0) + Math.max(inner.bottom - outer.bottom, 0);
+}
+
+/** With "?", only one of the two outcomes is proved. */
+function markOf({ worsened, played_outcome: played, best_outcome: best }) {
+  if (worsened) return "??";
+  return (played === "loss" && !best) || (best === "win" && !played) ? "?" : "";
+}
+
 function moveRow(game, at, review, click) {
   const side = at % 2 ? otherSide(game.first) : game.first;
   const chip = (score, outcome) => {
@@ -78,7 +95,7 @@ function moveRow(game, at, review, click) {
     { click },
     html("span", { class: "muted" }, at + 1),
     piece(side, game),
-    html("b", {}, game.moves[at], review?.worsened && html("mark", {}, "??")),
+    html("b", {}, game.moves[at], review && markOf(review) && html("mark", {}, markOf(review))),
     review && chip(review.played_score, review.played_outcome),
     better && html("span", { class: "better" }, `best ${review.best} `, chip(review.best_score, review.best_outcome)),
   );
