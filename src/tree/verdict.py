@@ -82,7 +82,9 @@ def verdict(tree: SearchTree) -> Verdict:
         estimates = {move: _within(estimates[move], proved[move]) for move in tree.moves}
     # A search leaves out only moves that are no better than one that it lists.
     candidates = [move for move in tree.moves if move in listed]
-    move = _best(candidates, estimates, proved)
+    # Of equal moves the book follows only its own, which heads the root's line.
+    favoured = root.line[:1] if solved and not tree.all_scores else ()
+    move = _best([*favoured, *candidates], estimates, proved)
 
     scores = {}
     for each in candidates:
@@ -137,7 +139,7 @@ def _searched(root: Node) -> dict[str, Range]:
 def _best(moves: list[str], estimates: dict[str, Range], proved: dict[str, Range]) -> str:
     """A secured win or draw, else the best estimate among the moves that are not seen to lose.
 
-    Ties go to the first move in the game's order.
+    Ties go to the first of `moves`.
     """
 
     def merit(move: str) -> tuple[int, bool, int, int]:
