@@ -1,4 +1,4 @@
-"""The real cluster, each figure beside its baseline. docs/cluster-benchmarks.md has the results.
+"""The real cluster, each figure beside its baseline. docs/benchmarks.md has the results.
 
 python -m benchmarks.cluster round-trip throughput bulk --pons PONS_FOLDER
 """
