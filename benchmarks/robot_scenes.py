@@ -3,21 +3,16 @@
 python -m benchmarks.robot_scenes [--first SEED] [--count N] [--tilt DEGREES] [--kit] [--keep DIR]
 """
 
-import argparse
 import colorsys
-from collections import Counter
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-from plystorm.robot.errors import Unreadable
+from benchmarks.robot_tally import arguments, tally
 from plystorm.robot.mat import CORNERS, KIT_SPAN, PRINTED
-from plystorm.robot.pictures import Picture, save_picture
-from plystorm.robot.plan import Colours
-from plystorm.robot.reading import read_board
+from plystorm.robot.pictures import Picture
 from plystorm.robot.simulation.scene import Colour, Cube, Lens, Light, Scene, render
 
 Random = np.random.Generator
@@ -116,34 +111,15 @@ def _light(random: Random) -> Light:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--first", type=int, default=100_000, help="seeds below this are for tuning"
-    )
-    parser.add_argument("--count", type=int, default=1000)
+    parser = arguments(__doc__)
     parser.add_argument("--tilt", type=float, default=35)
-    parser.add_argument("--kit", action="store_true", help="the maker's two-marker mat")
-    parser.add_argument("--keep", type=Path, help="a folder for the pictures that fail")
     options = parser.parse_args()
-    cv2.setNumThreads(1)
-    tally = Counter(correct=0, refused=0, misread=0)
-    for seed in range(options.first, options.first + options.count):
+
+    def example(seed: int) -> tuple[str, Picture]:
         board, scene = random_scene(seed, options.tilt, options.kit)
-        picture = photograph(scene, seed)
-        try:
-            seen = read_board(picture, Colours()).board
-            outcome = "correct" if seen == board else "misread"
-        except Unreadable as refusal:
-            seen, outcome = str(refusal), "refused"
-        tally[outcome] += 1
-        if outcome != "correct":
-            print(
-                f"seed {seed}, {board}, tilt {scene.lens.tilt:.0f}: {outcome}: {seen}", flush=True
-            )
-            if options.keep:
-                save_picture(picture, options.keep / f"{seed}.png")
-    print(", ".join(f"{count} {outcome}" for outcome, count in tally.items()))
-    raise SystemExit(tally["misread"] > 0 or tally["correct"] < 0.99 * options.count)
+        return board, photograph(scene, seed)
+
+    tally(example, options, least_correct=0.99)
 
 
 if __name__ == "__main__":

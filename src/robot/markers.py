@@ -1,6 +1,7 @@
 """Finds the mat in a picture by its markers, and from that where the camera is."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -112,11 +113,16 @@ def _kit_mat(seen: Markers) -> Mat:
 
 
 def _fit(mat: Mat, seen: Markers, picture: Picture) -> View:
-    on_mat = np.concatenate([mat.markers[marker] for marker in seen])
-    homography, _ = cv2.findHomography(on_mat, np.concatenate(list(seen.values())))
-    if homography is not None:
+    """One marker of four may be a little out: its corner curls, or a shadow bends its outline."""
+    threes = combinations(seen, 3) if len(seen) == 4 else ()
+    for chosen in [tuple(seen), *threes]:
+        trusted = {marker: seen[marker] for marker in chosen}
+        on_mat = np.concatenate([mat.markers[marker] for marker in trusted])
+        homography, _ = cv2.findHomography(on_mat, np.concatenate(list(trusted.values())))
+        if homography is None:
+            continue
         view = View(mat, homography, _camera(homography, picture))
-        if _misfit(view, seen) < _MISFIT_MM:
+        if _misfit(view, trusted) < _MISFIT_MM and _misfit(view, seen) < 4 * _MISFIT_MM:
             return view
     raise Unreadable(f"found {len(seen)} markers, but not where a flat mat has them")
 

@@ -54,6 +54,8 @@ def save_picture(picture: Picture, path: Path) -> None:
 
 
 def _on_white(photo: Image.Image) -> Image.Image:
+    if photo.mode.startswith("I;16"):  # Pillow would clip it, not scale it.
+        photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
     if not photo.has_transparency_data:
         return photo.convert("RGB")
     paper = Image.new("RGBA", photo.size, "white")

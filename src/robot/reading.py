@@ -6,24 +6,33 @@ is accepted only if its cubes account for everything on the grid that is not pap
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from plystorm.robot.blanks import covered
 from plystorm.robot.errors import Unreadable
 from plystorm.robot.markers import View, find_mat
-from plystorm.robot.mat import CELLS, COLOUR_NAMES, CORNERS, CUBE_SIDE, EMPTY, GREEN, YELLOW, Mat
+from plystorm.robot.mat import CELLS, COLOUR_NAMES, CUBE_SIDE, EMPTY, GREEN, YELLOW, Mat
 from plystorm.robot.pictures import Array, Picture
 from plystorm.robot.plan import POINTS, REACH, SIZE, Colours, Plan, Tones, disc, square
 
-_HEIGHTS = (CUBE_SIDE, CUBE_SIDE / 2, 0.0)
-"""Lower pieces, down to flat counters, are tried if cubes do not fit."""
-_CORE_MM = 10
-"""The radius of a disc that fits well inside a cube, however the cube is turned."""
-_OUTLINE_MM = 16
+
+class _Shape(NamedTuple):
+    height: float
+    core: int
+    """The radius of a disc that fits well inside the piece, however that is turned."""
+
+
+_SHAPES = [_Shape(height, core) for core in (10, 5) for height in (CUBE_SIDE, CUBE_SIDE / 2, 0)]
+"""Lower and smaller pieces, down to flat counters, are tried if cubes do not fit."""
+_RIM_MM = 6
+"""How far a piece's corners may stick out beyond its core."""
 _OFF_CENTRE = 0.26
 """How far from a cell's middle a core may be, as a share of the cell's side."""
 _STRAY_MM2 = 120
+_SPECK_MM2 = 6
 
 
 @dataclass(frozen=True)
@@ -59,45 +68,50 @@ def read_board(picture: Picture, colours: Colours, last: View | None = None) -> 
     coloured = masks[YELLOW] | masks[GREEN]
     grid = _open_grid(mat)
 
-    # 1. Find where cubes could stand, at the greatest height that accounts for their colours.
-    for height in _HEIGHTS:
-        stands = _stands(masks, view, height)
+    # 1. Find where cubes could stand, with the largest shape that accounts for their colours.
+    for shape in _SHAPES:
+        stands = _stands(masks, view, shape)
         anywhere = stands[YELLOW] | stands[GREEN]
-        if not _stray(coloured & grid & ~_outline(anywhere, view, height)).any():
+        if not _stray(coloured & grid & ~_outline(anywhere, view, shape)).any():
             break
 
     # 2. Keep those near the middle of a cell, and spare cubes beside the grid.
     middles = [square(mat.centre(cell), _OFF_CENTRE * mat.pitch) for cell in range(9)]
-    proper = np.any(middles, axis=0) | ~square(np.zeros(2), 1.5 * mat.pitch + _CORE_MM)
-    cubes = _outline(anywhere & proper, view, height)
+    proper = np.any(middles, axis=0) | ~square(np.zeros(2), 1.5 * mat.pitch + shape.core)
+    outlines = {mark: _outline(where & proper, view, shape) for mark, where in stands.items()}
+    cubes = outlines[YELLOW] | outlines[GREEN]
 
     # 3. Nothing else may be on the grid.
     if (stray := _stray(plan.tones.foreign() & ~coloured & grid & ~cubes)).any():
-        raise _hidden(_cells_under(stray, mat))
+        raise _hidden(_cells_under(stray, mat), picture)
     for mark, mask in masks.items():
-        if (stray := _stray(mask & grid & ~cubes)).any():
+        if (stray := _stray(mask & grid & ~outlines[mark])).any():
             near = " and ".join(_cells_under(stray, mat))
             raise Unreadable(f"a {COLOUR_NAMES[mark]} cube near {near} is not inside one cell")
 
     # 4. Every cell shows one cube or, for certain, none.
+    specks = _solid(coloured & ~cubes, 1)
     board, places = "", {}
     for cell, middle in enumerate(middles):
         marks = [mark for mark in stands if (stands[mark] & middle).any()]
         if len(marks) > 1:
             raise Unreadable(f"{CELLS[cell]} shows both yellow and green")
         if marks:
-            if anywhere[middle].mean() > 0.95:  # far too large for a cube
-                raise _hidden([CELLS[cell]])
+            if anywhere[middle].mean() > 0.95 and (anywhere & _border(mat, cell)).any():
+                raise _hidden([CELLS[cell]], picture)  # far too large for a cube
             places[cell] = POINTS[anywhere & middle].mean(axis=0)
-        elif mat.printed and not _shows_name(plan, coloured, mat.centre(cell)):
-            raise _hidden([CELLS[cell]])
+        elif (specks & middle).sum() >= _SPECK_MM2:
+            raise Unreadable(f"something on {CELLS[cell]} has a cube's colour, but is too small")
         board += marks[0] if marks else EMPTY
-    return Reading(board, places, height, view, plan, picture, colours)
+    empty = [cell for cell in range(9) if cell not in places]
+    if doubtful := covered(plan, mat, coloured, grid & ~cubes, empty):
+        raise _hidden([CELLS[cell] for cell in doubtful], picture)
+    return Reading(board, places, shape.height, view, plan, picture, colours)
 
 
-def _stands(masks: dict[str, Array], view: View, height: float) -> dict[str, Array]:
+def _stands(masks: dict[str, Array], view: View, shape: _Shape) -> dict[str, Array]:
     """For each colour, the points at which the middle of such a cube could be."""
-    core = disc(_CORE_MM).astype(np.float32) / disc(_CORE_MM).sum()
+    height, core = shape.height, disc(shape.core).astype(np.float32) / disc(shape.core).sum()
     cover = {mark: cv2.filter2D(mask.astype(np.float32), -1, core) for mark, mask in masks.items()}
     # No cube can hide another's top, but one of either colour can hide its side.
     either = cover[YELLOW] + cover[GREEN]
@@ -108,10 +122,10 @@ def _stands(masks: dict[str, Array], view: View, height: float) -> dict[str, Arr
     }
 
 
-def _outline(stands: Array, view: View, height: float) -> Array:
+def _outline(stands: Array, view: View, shape: _Shape) -> Array:
     """All that cubes at those points could hide."""
-    feet = cv2.dilate(stands.astype(np.uint8), disc(_OUTLINE_MM))
-    slices = [_shifted(feet, view, level) for level in np.linspace(0, height, 4)]
+    feet = cv2.dilate(stands.astype(np.uint8), disc(shape.core + _RIM_MM))
+    slices = [_shifted(feet, view, level) for level in np.linspace(0, shape.height, 4)]
     return np.asarray(np.any(slices, axis=0))
 
 
@@ -124,8 +138,12 @@ def _shifted(layer: Array, view: View, height: float, flags: int = 0) -> Array:
 
 def _stray(mask: Array) -> Array:
     """What is left without lines, print and specks: nothing, if that is little."""
-    solid = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, disc(4)) > 0
+    solid = _solid(mask, 4)
     return np.asarray(solid & (solid.sum() >= _STRAY_MM2))
+
+
+def _solid(mask: Array, radius: int) -> Array:
+    return cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, disc(radius)) > 0
 
 
 def _open_grid(mat: Mat) -> Array:
@@ -136,14 +154,9 @@ def _open_grid(mat: Mat) -> Array:
     return grid
 
 
-def _shows_name(plan: Plan, coloured: Array, centre: Array) -> bool:
-    """Tells an empty cell from one under something white, such as glare or the arm."""
-    if coloured[square(centre, 6)].mean() > 0.3:  # behind a neighbour's top
-        return True
-    (left, top), _, (right, bottom), _ = (centre + CORNERS * 12 + REACH).astype(int)
-    patch = plan.tones.brightness[top:bottom, left:right]
-    without_print = cv2.morphologyEx(patch, cv2.MORPH_CLOSE, disc(4))
-    return bool((patch < 0.8 * without_print)[5:-5, 5:-5].sum() >= 10)
+def _border(mat: Mat, cell: int) -> Array:
+    centre = mat.centre(cell)
+    return np.asarray(square(centre, mat.pitch / 2) & ~square(centre, mat.pitch / 2 - 1))
 
 
 def _cells_under(mask: Array, mat: Mat) -> list[str]:
@@ -151,5 +164,10 @@ def _cells_under(mask: Array, mat: Mat) -> list[str]:
     return [name for name, area in zip(CELLS, areas, strict=True) if area > max(areas) / 4]
 
 
-def _hidden(cells: list[str]) -> Unreadable:
-    return Unreadable(f"a hand or something else hides {', '.join(cells)}")
+def _hidden(cells: list[str], picture: Picture) -> Unreadable:
+    where = ", ".join(cells)
+    if np.ptp(picture[::8, ::8], axis=2).max() <= 2:
+        return Unreadable(
+            f"something is on {where}, but a black-and-white picture cannot tell yellow from green"
+        )
+    return Unreadable(f"a hand, glare or something neither yellow nor green hides {where}")

@@ -5,6 +5,7 @@ import time
 import urllib.request
 from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -59,7 +60,10 @@ def test_an_empty_bin_and_then_a_dropped_cube():
     assert said.count("Put a green") == 2 < said.count("Plystorm plays")
 
 
-def test_an_arm_that_stops_answering_is_used_again():
+def test_an_arm_that_stops_answering_is_used_again(monkeypatch):
+    # pymycobot would wait 6 s in all for the answers that do not come.
+    hurried = SimpleNamespace(time=lambda: 2 * time.time(), sleep=time.sleep)
+    monkeypatch.setattr("pymycobot.common.time", hurried)
     said = simulate([Mishap.SILENT_ARM])
     assert "The arm does not answer" in said
     assert said.count("Put a green") == 1 < said.count("Plystorm plays")
@@ -77,7 +81,7 @@ def test_an_empty_bin_that_the_camera_cannot_see():
 def test_the_players_blunders():
     said = simulate([Mishap.TWO_CUBES, Mishap.RESTING_HAND, Mishap.MOVED_CUBE])
     assert "There are new yellow cubes on b1 and c1" in said
-    assert "A hand or something else hides" in said
+    assert "A hand, glare or something neither yellow nor green hides" in said
     assert re.search(r"The yellow cube on \w\d belongs on \w\d: move it", said)
 
 
@@ -172,7 +176,9 @@ def test_bad_options(plystorm, arguments, status, message):
 
 def test_on_the_cluster(plystorm, cluster, tmp_path, monkeypatch):
     monkeypatch.setenv("PLYSTORM_HOME", str(cluster.home))
-    shots = [(picture(board), 1.4) for board in ("XX.OO...X", "XX.OOO..X")]
-    video = write_video(tmp_path / "game.avi", shots)
-    done = plystorm("robot", "play", "--camera", video, "--cluster", "--timeout", 60, "--json")
-    assert json.loads(done.out)["after"]["winner"] == "O"
+    cv2.imwrite(str(tmp_path / "a.png"), picture("XX.OO...."))
+    on_cluster = ("--cluster", "--timeout", 60, "--json")
+    reply = json.loads(plystorm("robot", "read", tmp_path / "a.png", *on_cluster).out)
+    assert (reply["move"], "redis_key" in reply) == ("c1", True)
+    done = plystorm("robot", "play", "--simulate", "--first", "robot", "--seed", 2, *on_cluster)
+    assert (done.status, json.loads(done.out)["after"]["winner"]) == (0, "O")

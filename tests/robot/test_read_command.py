@@ -73,6 +73,22 @@ def test_other_formats(plystorm, tmp_path, name, mode):
     assert "X plays c1" in plystorm("robot", "read", tmp_path / name).out
 
 
+@pytest.mark.parametrize("mode", ["L", "LA", "I;16"])
+def test_a_black_and_white_photo_is_refused(plystorm, tmp_path, mode):
+    grey = as_image().convert("L")
+    deep = Image.fromarray(np.asarray(grey) * np.uint16(257))
+    (deep if mode == "I;16" else grey.convert(mode)).save(tmp_path / "a.png")
+    done = plystorm("robot", "read", tmp_path / "a.png")
+    assert (done.status, "black-and-white" in done.err) == (2, True)
+
+
+def test_transparent_paper_is_white(plystorm, tmp_path):
+    pixels = np.array(as_image().convert("RGBA"))
+    pixels[pixels[..., :3].min(axis=2) > 190] = 0
+    Image.fromarray(pixels).save(tmp_path / "a.png")
+    assert "X plays c1" in plystorm("robot", "read", tmp_path / "a.png").out
+
+
 def test_no_markers(plystorm, tmp_path):
     Image.new("RGB", (320, 200)).save(tmp_path / "night.png")
     done = plystorm("robot", "read", tmp_path / "night.png", "--json")

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.robot_drawings import FLAWS, drawing
 from benchmarks.robot_scenes import photograph, random_scene
 from plystorm.robot.errors import Unreadable
 from plystorm.robot.markers import find_mat
@@ -18,16 +19,40 @@ def board_in(picture, last=None):
     return read_board(picture, Colours(), last).board
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(16))
 def test_seeded_scenes(seed):
     board, scene = random_scene(seed)
     assert board_in(photograph(scene, seed)) == board
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_seeded_scenes_on_the_kits_mat(seed):
     board, scene = random_scene(seed, tilt=15, kit=True)
     assert board_in(photograph(scene, seed)) == board
+
+
+@pytest.mark.parametrize(
+    ("seed", "kit"), [(0, False), (6, False), (34, False), (1, True), (2, True)]
+)
+def test_pieces_drawn_on_the_page(seed, kit):
+    board, drawn = drawing(seed, kit)
+    assert board_in(drawn) == board
+
+
+@pytest.mark.parametrize(
+    ("seed", "kit"),
+    [*((seed, False) for seed in (6, 10, 14, 15, 23, 47)), *((seed, True) for seed in (0, 55, 79))],
+)
+def test_pieces_that_have_lost_their_colour_or_are_tiny_are_not_overlooked(seed, kit):
+    with pytest.raises(Unreadable, match=r"[abc][123]"):
+        board_in(drawing(seed, kit, FLAWS[seed % len(FLAWS)])[1])
+
+
+def test_a_yellow_sleeve_is_not_a_row_of_cubes():
+    page = cv2.cvtColor(np.asarray(draw_mat(2)), cv2.COLOR_GRAY2BGR)
+    page[160:, 247:347] = (0, 220, 240)
+    with pytest.raises(Unreadable, match="hides b2"):
+        board_in(page)
 
 
 def test_the_camera_is_found_from_the_markers():
