@@ -1,6 +1,6 @@
 """The server's rate on tic-tac-toe beside an empty route's, and its delay under long searches.
 
-python -m benchmarks.http_rate [--seconds 1]
+python -m benchmarks.http_rate [--seconds 0.4]
 """
 
 import argparse
@@ -26,7 +26,7 @@ from plystorm.web.database import Database
 from plystorm.web.server import Server, bind
 from tests.plain_tictactoe import unfinished_boards
 
-ROUNDS = 3
+ROUNDS = 9
 LONG_SEARCHES = 8
 LOADS = {
     "no other search": None,
@@ -87,18 +87,23 @@ def delays(
 def measure(address: Address, seconds: float) -> None:
     boards = sorted(unfinished_boards())
     Random(0).shuffle(boards)
-    empty, analyze = (
-        cycle([message(path, {"board": board}) for board in boards])
-        for path in ("/empty", "/v1/analyze")
+    # The server remembers a board's reply, but a request with a depth is searched every time.
+    kinds = ("/empty", {}), ("/v1/analyze", {}), ("/v1/analyze", {"depth": 9})
+    empty, repeated, searched = (
+        cycle([message(path, {"board": board} | limit) for board in boards])
+        for path, limit in kinds
     )
-    delays(address, analyze, 1, seconds)
+    answered = 0
+    while answered < len(boards):
+        answered += len(delays(address, repeated, 1, seconds))
     for clients in (1, 16):
         counts = [
-            [len(delays(address, each, clients, seconds)) for each in (empty, analyze)]
+            [len(delays(address, each, clients, seconds)) for each in (empty, repeated, searched)]
             for _ in range(ROUNDS)
         ]
-        base, ours = (statistics.median(each) / seconds for each in zip(*counts, strict=True))
-        print(f"{clients:2} clients: empty {base:.0f}/s, analyze {ours:.0f}/s, {ours / base:.2f}")
+        base, *ours = (statistics.median(each) / seconds for each in zip(*counts, strict=True))
+        again, anew = (f"{rate:.0f}/s ({rate / base:.2f})" for rate in ours)
+        print(f"{clients:2} clients: empty {base:.0f}/s, repeated {again}, searched {anew}")
 
     for name, load in LOADS.items():
         with ExitStack() as stack:
@@ -106,14 +111,14 @@ def measure(address: Address, seconds: float) -> None:
                 waiting = stack.enter_context(socket.create_connection(address))
                 waiting.sendall(message("/v1/analyze", load))
             time.sleep(0.5)
-            taken = sorted(delays(address, analyze, 1, 2 * seconds))
+            taken = sorted(delays(address, searched, 1, 5 * seconds))
         median, slow = (1000 * taken[int(len(taken) * share)] for share in (0.5, 0.99))
         print(f"beside {name}: median {median:.2f} ms, 99th percentile {slow:.1f} ms")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=1.0, help="of each timing")
+    parser.add_argument("--seconds", type=float, default=0.4, help="of each timing")
     seconds = parser.parse_args().seconds
     with bind("127.0.0.1", 0) as listener, tempfile.TemporaryDirectory() as folder:
         listener.listen()

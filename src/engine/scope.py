@@ -1,15 +1,8 @@
 """One caller's view of an engine that many share."""
 
-import time
-from collections.abc import Mapping
-from typing import Any
-
 from plystorm.engine.base import BaseEngine
-from plystorm.engine.embedded import Engine
 from plystorm.engine.pending import Ticket
-from plystorm.protocol.reply import Reply
 from plystorm.protocol.tree_node import TreeNode
-from plystorm.tree.order import Order
 
 
 class Scope(BaseEngine):
@@ -27,19 +20,6 @@ class Scope(BaseEngine):
         self._engine = engine
         self._running: set[Ticket] = set()
         self._cancelled: set[str] = set()
-
-    def answer_at_once(self, fields: Mapping[str, Any]) -> Reply | None:
-        """The reply for tic-tac-toe on the embedded engine, which costs less than a thread would.
-
-        It waits for nothing and runs no plug-in's code, so an event loop may call it.
-        """
-        if not isinstance(self._engine, Engine) or fields.get("game") not in (None, "tictactoe"):
-            return None
-        ticket = self._engine._ticket(fields, None)
-        order = Order(ticket.key, ticket.request, time.time(), None, False)
-        if ticket.request.full_tree or not self._engine._answer_inline(order, ticket):
-            return None
-        return ticket.future.result()
 
     def cancel(self, request_id: str) -> None:
         """Ends the searches with this id, those that have yet to start included."""

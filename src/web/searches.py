@@ -10,6 +10,7 @@ from fastapi import Request
 from starlette.requests import ClientDisconnect
 
 from plystorm.engine.base import BaseEngine
+from plystorm.engine.instant import Instant
 from plystorm.engine.scope import Scope
 from plystorm.errors import RequestError, Unavailable
 from plystorm.games.wording import quoted
@@ -22,7 +23,8 @@ REMEMBERED_IDS = 1000
 
 class Remembered(NamedTuple):
     fields: Mapping[str, Any]
-    scope: Scope
+    keys: Mapping[str, str]
+    """The engine's own key for each id, once that search has started."""
 
 
 class Searches:
@@ -33,6 +35,7 @@ class Searches:
         self._most = most
         self._timeout = timeout
         self._threads = ThreadPoolExecutor(most, "plystorm-request")
+        self._instant = Instant(engine)
         self._open: dict[Scope, set[str]] = {}
         self._recent: OrderedDict[str, Remembered] = OrderedDict()
 
@@ -40,9 +43,8 @@ class Searches:
         return len(self._open)
 
     async def analyze(self, caller: Request, fields: Mapping[str, Any]) -> Reply:
-        scope = Scope(self._engine)
-        if reply := scope.answer_at_once(fields):
-            self._remember([fields], scope)
+        if reply := self._instant.answer(fields):
+            self._remember([fields], {})
             return reply
         return await self.run(caller, lambda engine: engine.analyze(fields), [fields])
 
@@ -61,7 +63,7 @@ class Searches:
             raise RequestError("overloaded", None, message)
         loop = asyncio.get_running_loop()
         scope = Scope(self._engine)
-        self._open[scope] = self._remember(requests, scope)
+        self._open[scope] = self._remember(requests, scope.keys)
         result = loop.run_in_executor(self._threads, work, scope)
         result.add_done_callback(lambda done: self._release(scope, done))
         hang_up = loop.create_task(_hang_up(caller))
@@ -90,12 +92,12 @@ class Searches:
         """The latest request with this id, running or answered."""
         return self._recent.get(request_id)
 
-    def _remember(self, requests: Iterable[Mapping[str, Any]], scope: Scope) -> set[str]:
+    def _remember(self, requests: Iterable[Mapping[str, Any]], keys: Mapping[str, str]) -> set[str]:
         ids = set()
         for fields in requests:
             if type(fields.get("id")) in (str, int):
                 ids.add(request_id := str(fields["id"]))
-                self._recent[request_id] = Remembered({**fields, "meta": None}, scope)
+                self._recent[request_id] = Remembered({**fields, "meta": None}, keys)
                 self._recent.move_to_end(request_id)
         while len(self._recent) > REMEMBERED_IDS:
             self._recent.popitem(last=False)

@@ -30,6 +30,17 @@ def test_the_reply_is_the_engines(http, asked):
     assert without_effort(reply) == without_effort(plystorm.best_move(asked))
 
 
+def test_a_remembered_reply_serves_only_the_same_question(http):
+    start = {"board": "X../.O./..."}
+    first = http.post("/v1/analyze", json=start | {"id": 1, "meta": "mine"}).json()
+    again = http.post("/v1/analyze", json=start).json()
+    assert (again["id"], "meta" in again, again["nodes"]) == (None, False, 0)
+    assert again["scores"] == first["scores"]
+    for change in ({"to_move": "O"}, {"depth": 1}, {"level": 1, "seed": 3}, {"solve": True}, {}):
+        reply = http.post("/v1/analyze", json=start | change).json()
+        assert without_effort(reply) == without_effort(plystorm.best_move(start | change))
+
+
 def test_a_plug_in_is_searched(http):
     reply = http.post("/v1/analyze", json={"game": "nim", "board": "1,2,4", "solve": True}).json()
     assert (reply["move"], reply["outcome"]) == ("3-1", "win")

@@ -53,7 +53,7 @@ async def tree_of_request(
     values.read_id("id", request_id, services.limits)
     recent = services.searches.recall(request_id)
     if isinstance(cluster := services.engine, Client):
-        key = recent.scope.keys.get(request_id, request_id) if recent else request_id
+        key = recent.keys.get(request_id, request_id) if recent else request_id
         return await services.searches.run(request, lambda _: _read(cluster, key, levels))
     if recent is None:
         raise unknown_request(request_id, "id")
