@@ -33,7 +33,7 @@ def build(
     plies: Annotated[int, typer.Option(min=0, max=12, help="Cover every position this deep.")] = 4,
     line_plies: Annotated[
         int, typer.Option(min=0, max=20, help="Cover best play, against any play, this deep.")
-    ] = 8,
+    ] = 10,
     output: Annotated[
         Path | None, typer.Option(help="Default: under PLYSTORM_HOME, where engines look for it.")
     ] = None,
