@@ -30,7 +30,7 @@ async def read_body(request: Request, limits: Limits, messages: int = 1) -> Any:
     if text.lstrip().startswith(("{", "[", '"')):
         return wire.load_json(text, limits)
     if kind.startswith("application/x-www-form-urlencoded") and "=" in text:
-        return dict(parse_qsl(text))
+        return dict(parse_qsl(text, keep_blank_values=True))
     return text
 
 

@@ -78,6 +78,15 @@ def test_it_answers_embedded(program, user):
     assert '"c1"' in run(program, "move", "XX.OO....", "--json", **user).stdout
 
 
+def test_it_holds_the_page_and_names_the_extra_that_serves_it(program, user):
+    def files(folder):
+        return {path.relative_to(folder) for path in folder.rglob("*")}
+
+    [installed] = program.parents[1].glob("lib/*/site-packages/plystorm/web/static")
+    assert files(installed) == files(CHECKOUT / "src/web/static")
+    assert "plystorm[web]" in run(program, "serve", "--port=0", status=1, **user).stderr
+
+
 def test_up_moves_to_free_ports_where_clients_find_it(started, program, user, wide):
     assert "Starting zookeeper" in started.stderr
     assert "no authentication" in started.stderr

@@ -97,6 +97,10 @@ def test_msgpack_is_answered_in_msgpack(http):
     assert ask(b"\x81") == ask(b"\x91" * 9999) == (400, "bad_message")
 
 
+def test_a_forms_blank_board_is_not_taken_for_the_start(http):
+    assert fault_of(http.post("/next-move/", data={"board": ""})) == (400, "bad_board", "board")
+
+
 def test_an_error_keeps_the_id_and_meta(http):
     reply = http.post("/v1/analyze", json={"id": "r2", "meta": [1], "board": "XXXX"}).json()
     assert (reply["id"], reply["meta"], reply["error"]["code"]) == ("r2", [1], "bad_board")

@@ -25,5 +25,4 @@ def test_schemathesis_finds_no_500(tmp_path):
     (tmp_path / "config.json").write_text('{"plystorm": {"limits": {"time_ms": 50, "depth": 4}}}')
     with Served(tmp_path, "--table-mb=1") as server:
         options = f"--checks={CHECKS}", "--max-examples=10", "--generation-deterministic"
-        done = run(SCHEMATHESIS, "run", f"{server.url}/openapi.json", *options, cwd=tmp_path)
-    print(done.stdout)
+        run(SCHEMATHESIS, "run", f"{server.url}/openapi.json", *options, cwd=tmp_path)

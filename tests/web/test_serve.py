@@ -2,7 +2,6 @@
 
 import signal
 import socket
-import sys
 
 import pytest
 
@@ -27,7 +26,7 @@ def test_the_token_guards_everything_but_healthz(guarded):
     routes += [("get", path) for path in ("/", "/docs", "/openapi.json", "/static/js/main.js")]
     for method, path in routes:
         assert fault_of(guarded.request(method, path)) == (401, "unauthorized", None)
-    assert guarded.get("/healthz").status_code == 200
+    assert guarded.get("/healthz").status_code == guarded.head("/healthz").status_code == 200
 
 
 def test_the_token_may_come_as_a_browsers_password(guarded):
@@ -103,9 +102,3 @@ def test_a_taken_port_is_named(tmp_path):
         port = taken.getsockname()[1]
         refused = run(PLYSTORM, "serve", f"--port={port}", status=1, cwd=tmp_path)
     assert f"127.0.0.1:{port}: Address already in use" in refused.stderr
-
-
-def test_without_the_extra_it_says_what_to_install(tmp_path):
-    hidden = "import sys; sys.modules['fastapi'] = None; from plystorm.cli.main import main; main()"
-    refused = run(sys.executable, "-c", hidden, "serve", "--port=0", status=1, cwd=tmp_path)
-    assert "pip install 'plystorm[web]'" in refused.stderr

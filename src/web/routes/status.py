@@ -12,6 +12,7 @@ router = APIRouter(tags=["Status"])
 
 
 @router.get(OPEN_PATH)
+@router.head(OPEN_PATH, include_in_schema=False)
 async def health(request: Request) -> dict[str, str]:
     """200 if the engine answers a board, else 503. It needs no token."""
     services = services_of(request)

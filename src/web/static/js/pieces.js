@@ -28,26 +28,29 @@ export function thumbnail(board, { earlier = board, look = "marks" } = {}) {
   if (!rows.every((row) => row.length === width && /^[XO.]+$/.test(row))) {
     return html("pre", { class: "thumbnail" }, rows.join("\n"));
   }
+  const view = viewOf(rows);
+  const [left, top, across, down] = view;
   const cells = rows.flatMap((row, y) =>
     [...row].flatMap((mark, x) => {
+      if (x < left || x >= left + across || y < top || y >= top + down) return [];
       const fresh = mark !== earlier[y * (width + 1) + x];
       const tile = { x: x + 0.04, y: y + 0.04, width: 0.92, height: 0.92, rx: look === "marks" ? 0.16 : 0.46 };
       const style = `${fresh ? "fresh" : ""} ${mark === "." ? "" : `side-${mark}`}`;
       return [svg("rect", { ...tile, class: style }), mark !== "." && glyph(mark, x, y)];
     }),
   );
-  return svg("svg", { class: `thumbnail ${look}`, viewBox: viewOf(rows), "aria-hidden": true }, ...cells);
+  return svg("svg", { class: `thumbnail ${look}`, viewBox: view.join(" "), "aria-hidden": true }, ...cells);
 }
 
 /** All of a small board. Of a large one, a square that holds its pieces. */
 function viewOf(rows) {
   const [width, height] = [rows[0].length, rows.length];
   const taken = rows.flatMap((row, y) => [...row].flatMap((mark, x) => (mark === "." ? [] : [[x, y]])));
-  if (width <= WIDEST_UNCROPPED || !taken.length) return `0 0 ${width} ${height}`;
+  if (width <= WIDEST_UNCROPPED || !taken.length) return [0, 0, width, height];
   const spans = [0, 1].map((axis) => taken.map((cell) => cell[axis])).map((at) => [Math.min(...at), Math.max(...at) + 1]);
   const side = Math.max(NARROWEST_CROP, ...spans.map(([from, to]) => to - from));
   const [left, top] = spans.map(([from, to]) => Math.max(0, Math.min(Math.floor((from + to - side) / 2), width - side)));
-  return `${left} ${top} ${side} ${side}`;
+  return [left, top, side, side];
 }
 
 function glyph(side, x, y) {

@@ -54,6 +54,7 @@ export class TreeLevels {
     const element = html("section", { class: `level ${nodes[0].role}` }, parent && edges, label, strip);
     this.#rows.push({ element, edges, strip, buttons, nodes, carried });
     this.#element.append(element);
+    if (carried) strip.scrollLeft = centreOf(buttons[nodes.indexOf(carried)]) - centreOf(strip);
   }
 
   #button(node, path, carried, title) {
@@ -85,10 +86,11 @@ export class TreeLevels {
 
   #connect() {
     this.#rows.slice(1).forEach(({ edges, buttons, nodes, carried }, above) => {
-      const { left, height } = edges.getBoundingClientRect();
+      const { left, width, height } = edges.getBoundingClientRect();
       const from = this.#openCentre(above) - left;
-      const paths = nodes.map((node, at) => {
+      const paths = nodes.flatMap((node, at) => {
         const to = centreOf(buttons[at]) - left;
+        if (Math.abs(to - width / 2) > width && node !== carried) return [];
         const style = node === carried ? "carried" : node.cutoff ? "cutoff" : "";
         return svg("path", { class: style, d: `M${from} 0C${from} ${height} ${to} 0 ${to} ${height}` });
       });

@@ -13,6 +13,8 @@ import { gameTitle } from "../words.js";
 const EXAMPLE = { game: "tictactoe", moves: "b2 b1 a1 c3" };
 const MOST_LEVELS = 6;
 const MOST_NODES = 60_000;
+// With more, as in gomoku, a second level takes seconds to search and megabytes to send.
+const MOST_MOVES_FOR_TWO_LEVELS = 64;
 const SEARCH_MS = 3000;
 
 export function openTree(parts, params, leaving) {
@@ -73,11 +75,15 @@ function fillIn(form, params) {
 
 async function searchedTree({ game, board, to_move, moves, depth, method }, signal) {
   const position = await get("v1/position", { game, board, to_move, moves }, signal);
-  const fitting = Math.floor(Math.log(MOST_NODES) / Math.log(Math.max(position.legal_moves.length, 2)));
-  const levels = Math.max(1, Math.min(fitting, MOST_LEVELS));
+  const width = Math.max(position.legal_moves.length, 2);
+  const fitting = width > MOST_MOVES_FOR_TWO_LEVELS ? 1 : Math.floor(Math.log(MOST_NODES) / Math.log(width));
+  const levels = Math.min(fitting, MOST_LEVELS);
   const limits = { depth: depth || null, solve: !depth, full_tree: method === "minimax", time_ms: SEARCH_MS };
+  const began = performance.now();
   const root = await post(`v1/tree?levels=${levels}`, { ...requestOf(position), ...limits }, signal);
-  return [root, `${position.to_move} to move`, { toTheEnd: !depth }];
+  // A search that ran out of time gives estimates, and an estimate of 0 is no draw.
+  const finished = performance.now() - began < SEARCH_MS;
+  return [root, `${position.to_move} to move${finished ? "" : " (out of time)"}`, { toTheEnd: finished && !depth }];
 }
 
 /** The game is not known beforehand, and so neither is how many levels the server will give. */
