@@ -1,6 +1,7 @@
 """Fixtures for every test: real services, and the public test positions."""
 
 import shutil
+import signal
 import socket
 import subprocess
 import time
@@ -34,6 +35,11 @@ def pytest_addoption(parser):
         default=ROOT.parent / "shared" / "data",
         help="the folder of public test positions",
     )
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m reads the marks
