@@ -90,7 +90,11 @@ EXTENSIONS = [
     kernel("_connect4", CONNECT4, "-DMAX_MOVES=9"),
     kernel("_connect4_wide", CONNECT4, "-DMAX_MOVES=9", "-DWIDE_BOARD"),
     kernel("_mnk", ["mnk"], "-DMAX_MOVES=64"),
-    linked("_gomoku", [GOMOKU / f"{part}.py" for part in [*GOMOKU_RULES, *GOMOKU_SEARCH]]),
+    linked(
+        "_gomoku",
+        [GOMOKU / f"{part}.py" for part in [*GOMOKU_RULES, *GOMOKU_SEARCH]],
+        *(["-msse4.1"] if X86 else []),
+    ),
 ]
 if X86:
     EXTENSIONS.append(kernel("_connect4_standard_8", CONNECT4, *STANDARD, *AVX512))

@@ -13,6 +13,7 @@ from cython.cimports.goban import (
     Board,
     Cell,
     Change,
+    Tables,
     Tally,
     Turn,
 )
@@ -88,8 +89,8 @@ def set_up(board: cython.pointer[Board], owners: cython.p_uchar) -> None:
         if not owners[index]:
             cell = index // size * ROW + index % size
             board.empty += 1
-            reshape(board, cell, 0, shapes_at(board, cell, 0))
-            reshape(board, cell, 1, shapes_at(board, cell, 1))
+            ours: cython.int = shapes_at(board, cell, 0)
+            reshape(board, cython.address(board.tally), cell, ours, shapes_at(board, cell, 1))
 
 
 @native
@@ -104,22 +105,34 @@ def shapes_at(board: cython.pointer[Board], cell: cython.int, side: cython.int) 
 
 @native
 def reshape(
-    board: cython.pointer[Board], cell: cython.int, side: cython.int, shapes: cython.int
+    board: cython.pointer[Board],
+    tally: cython.pointer[Tally],
+    cell: cython.int,
+    first: cython.int,
+    second: cython.int,
 ) -> None:
-    blend: cython.int = board.tables.blend_of[shapes]
-    old: Blend = board.tables.blends[board.cells[cell].blend[side]]
-    new: Blend = board.tables.blends[blend]
-    board.tally.worth[side][0] += new.worth[0] - old.worth[0]
-    board.tally.worth[side][1] += new.worth[1] - old.worth[1]
-    board.tally.census[side] += census_unit(new.threat) - census_unit(old.threat)
-    board.cells[cell].shapes[side] = shapes
-    board.cells[cell].blend[side] = blend
-    board.threats[side][cell] = new.threat
+    """Gives a cell new shapes for each side."""
+    tables: cython.pointer[Tables] = board.tables
+    before: Cell = board.cells[cell]
+    side: cython.int
+    for side in range(2):
+        shapes: cython.int = second if side else first
+        blend: cython.int = tables.blend_of[shapes]
+        old: cython.pointer[Blend] = tables.blends + before.blend[side]
+        new: cython.pointer[Blend] = tables.blends + blend
+        tally.worths[side] += new.worths - old.worths
+        tally.census[side] += new.census - old.census
+        board.cells[cell].shapes[side] = shapes
+        board.cells[cell].blend[side] = blend
+        board.threats[side][cell] = new.threat
 
 
 @native
-def census_unit(threat: cython.int) -> Word:
-    return cython.cast(Word, 1) << CENSUS_BITS * threat >> CENSUS_BITS
+def note_change(
+    board: cython.pointer[Board], change: cython.pointer[Change], cell: cython.int
+) -> None:
+    change.before, change.cell = board.cells[cell], cell
+    change.threats[0], change.threats[1] = board.threats[0][cell], board.threats[1][cell]
 
 
 @native
@@ -127,11 +140,11 @@ def put(board: cython.pointer[Board], move: cython.int) -> None:
     """Plays a stone for the side to move. Only cells within four along a line can change."""
     turn: cython.pointer[Turn] = board.turn
     turn.before = board.tally
-    turn.changes[0].before, turn.changes[0].cell = board.cells[move], move
-    count: cython.int = 1
     toggle_stone(board, move, board.side)
-    reshape(board, move, 0, 0)
-    reshape(board, move, 1, 0)
+    tally: Tally = board.tally  # A copy can stay in registers.
+    change: cython.pointer[Change] = turn.changes
+    note_change(board, change, move)
+    reshape(board, cython.address(tally), move, 0, 0)
     direction: cython.int
     for direction in range(4):
         line: Word = board.lines[line_of(move, direction)]
@@ -143,12 +156,13 @@ def put(board: cython.pointer[Board], move: cython.int) -> None:
             around &= around - 1
             cell: cython.int = move + (offset >> 1) * step_of(direction)
             both: cython.int = board.tables.shapes[line >> shift + offset & 0x3FFFF]
-            before: Cell = board.cells[cell]
-            turn.changes[count].before, turn.changes[count].cell = before, cell
-            count += 1
-            reshape(board, cell, 0, before.shapes[0] & others | (both & 15) << 4 * direction)
-            reshape(board, cell, 1, before.shapes[1] & others | both >> 4 << 4 * direction)
-    turn.change_count = count
+            first: cython.int = board.cells[cell].shapes[0] & others | (both & 15) << 4 * direction
+            second: cython.int = board.cells[cell].shapes[1] & others | both >> 4 << 4 * direction
+            change += 1
+            note_change(board, change, cell)
+            reshape(board, cython.address(tally), cell, first, second)
+    board.tally = tally
+    turn.change_count = change - turn.changes + 1
     board.turn += 1
     board.side ^= 1
     board.empty -= 1
@@ -160,15 +174,14 @@ def take_back(board: cython.pointer[Board]) -> None:
     board.side ^= 1
     board.empty += 1
     turn: cython.pointer[Turn] = board.turn
-    blends: cython.pointer[Blend] = board.tables.blends
     board.tally = turn.before
     flip(board, turn.changes[0].cell, board.side + 1)
     at: cython.int
     for at in range(turn.change_count):
         change: Change = turn.changes[at]
         board.cells[change.cell] = change.before
-        board.threats[0][change.cell] = blends[change.before.blend[0]].threat
-        board.threats[1][change.cell] = blends[change.before.blend[1]].threat
+        board.threats[0][change.cell] = change.threats[0]
+        board.threats[1][change.cell] = change.threats[1]
 
 
 @native
@@ -203,7 +216,9 @@ def find_threat(
 def heuristic(board: cython.pointer[Board]) -> cython.int:
     """What the empty cells are worth to the side to move, less what they are to the other."""
     me: cython.int = board.side
-    total: cython.int = board.tables.tempo + board.tally.worth[me][0] - board.tally.worth[1 - me][1]
+    moving: cython.int = cython.cast(cython.int, board.tally.worths[me])
+    waiting: cython.int = board.tally.worths[1 - me] + 0x7FFFFFFF >> 32
+    total: cython.int = board.tables.tempo + moving - waiting
     threat: cython.int
     for threat in range(1, THREATS):
         total += board.tables.presence[0][threat] if count_of(board, me, threat) else 0

@@ -1,6 +1,6 @@
 # The data of gomoku's search. A cell is 32 * row + column, and side 0 moves at the root.
 
-from machine cimport Word
+from machine cimport Number, Word
 
 cdef enum:
     WIN = 1000000
@@ -50,7 +50,8 @@ cdef enum:
 
 # Four shapes, in any order.
 cdef struct Blend:
-    int worth[2]            # to the side to move, and to the side that waits
+    Word census             # its part in a Tally's
+    Number worths           # to the side to move, plus that to the side that waits times 2 ** 32
     short attack, defence   # the rank of playing them, and of taking them from the opponent
     int threat
 
@@ -88,11 +89,12 @@ cdef struct Cell:
 
 cdef struct Change:
     Cell before
-    int cell
+    short cell
+    unsigned char threats[2]
 
 # Sums over the board, by side.
 cdef struct Tally:
-    int worth[2][2]
+    Number worths[2]
     Word census[2]          # how many cells make each threat
     Word key[2]             # with that side to move
 

@@ -98,17 +98,27 @@ def rank_moves(state: cython.pointer[State], node: cython.pointer[Node]) -> None
     from_last: cython.p_short = nearness_to(state, node, 1)
     from_own: cython.p_short = nearness_to(state, node, 2)
     history: cython.p_short = state.history[me]
-    top: cython.int = 0
+    count: cython.int = node.move_count
     at: cython.int
-    for at in range(node.move_count):
+    for at in range(count):
         cell: cython.int = node.moves[at]
         rank: cython.int = 1024 * NAT + from_last[cell] + from_own[cell] + (history[cell] >> 6)
         rank += blends[board.cells[cell].blend[me]].attack
         rank += blends[board.cells[cell].blend[1 - me]].defence
-        rank += board.tables.limits.killer if cell in (node.killers[0], node.killers[1]) else 0
-        top = max(top, rank)
-        node.moves[at] = (rank + 1024 * NAT * (cell == node.hint)) << CELL_BITS | cell
-    node.top_rank = top
+        node.moves[at] = rank << CELL_BITS | cell
+
+    # This loop looks nothing up, so the compiler takes several moves at a time.
+    bonus: cython.int = board.tables.limits.killer << CELL_BITS
+    newer: cython.int = node.killers[0]
+    older: cython.int = node.killers[1]
+    hint: cython.int = node.hint
+    top: cython.int = 0
+    for at in range(count):
+        cell = node.moves[at] & (1 << CELL_BITS) - 1
+        move: cython.int = node.moves[at] + (bonus if (cell == newer) | (cell == older) else 0)
+        top = max(top, move)
+        node.moves[at] = move + (1024 * NAT << CELL_BITS if cell == hint else 0)
+    node.top_rank = top >> CELL_BITS
     node.last_pick = 1 << 30
 
 

@@ -4,7 +4,8 @@ from itertools import combinations_with_replacement, product
 from random import Random
 
 import cython
-from cython.cimports.goban import CELLS, ROW, SHAPES, THREATS, Blend, Tables
+from cython.cimports.goban import CELLS, CENSUS_BITS, ROW, SHAPES, THREATS, Blend, Tables
+from cython.cimports.machine import Word
 
 from plystorm.scoring.gomoku.board import line_of, shift_of, step_of
 from plystorm.scoring.gomoku.shapes import fill_shapes, threat_of
@@ -61,10 +62,11 @@ class Rules:
             shape = shapes
             blend: cython.pointer[Blend] = tables.blends + index
             blend.threat = threat_of(shape[3], shape[2])
+            blend.census = cython.cast(Word, 1) << CENSUS_BITS * blend.threat >> CENSUS_BITS
             for high in range(4):
                 for low in range(high):
-                    blend.worth[0] += weights.moving[shape[high]][shape[low]]
-                    blend.worth[1] += weights.waiting[shape[high]][shape[low]]
+                    blend.worths += weights.moving[shape[high]][shape[low]]
+                    blend.worths += weights.waiting[shape[high]][shape[low]] << 32
                     blend.attack += weights.attack[shape[high]][shape[low]]
                     blend.defence += weights.defence[shape[high]][shape[low]]
             name_every_order(tables, shape, index)
