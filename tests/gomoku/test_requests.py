@@ -56,6 +56,20 @@ def test_an_estimate_claims_nothing(engine):
     assert not is_decisive(reply.score)
 
 
+@pytest.mark.parametrize("size", range(5, 21))
+def test_a_game_is_played_to_its_end_on_every_size(embedded, size):
+    """O fills the board from its last cell, so X must block there on the way to its own five."""
+    game = game_named(f"gomoku:{size}")
+    position = game.start()
+    while game.result(position) is None:
+        reply = embedded.analyze(game=game.name, board=game.format(position), time_ms=3)
+        position = game.play(position, reply.move)
+        if game.result(position) is None:
+            position = game.play(position, game.moves(position)[-1])
+    assert reply.after.over
+    assert reply.after.winner == "X" or size < 7
+
+
 def test_all_scores_under_a_clock(engine):
     reply = engine.analyze(game="gomoku", moves=OPEN_THREE, time_ms=50, all_scores=True)
     assert all(each.score is not None for each in reply.scores)
