@@ -154,3 +154,4 @@ cdef struct State:
     int move_upper[CELLS]
     int fours_left, first_four          # of a search for a win by fours
     short history[2][CELLS]
+    Word history_key                    # the root whose passes the history comes from

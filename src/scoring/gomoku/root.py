@@ -31,6 +31,9 @@ def begin(
     state: cython.pointer[State], depth: cython.int, alpha: cython.int, beta: cython.int
 ) -> None:
     """Takes up the position on the board. The selective search always finds the value itself."""
+    deepens: cython.bint = key_of(state) == state.history_key and depth * PLY == state.depth + PLY
+    if not (state.selective and deepens):
+        forget_cutoffs(state)
     state.solving = not state.selective and depth >= state.board.empty
     state.depth = min(depth, state.board.empty) * PLY
     state.alpha = -HEURISTIC_LIMIT if state.selective else alpha
@@ -40,10 +43,16 @@ def begin(
     at: cython.int
     for at in range(CELLS):
         state.move_lower[at], state.move_upper[at] = -WIN, WIN
+    open_root(state)
+
+
+@native
+def forget_cutoffs(state: cython.pointer[State]) -> None:
+    at: cython.int
     for at in range(min(state.board.empty, 64)):
         state.root[at].killers[0] = state.root[at].killers[1] = NO_CELL
     memset(state.history, 0, cython.sizeof(state.history))
-    open_root(state)
+    state.history_key = key_of(state)
 
 
 @native

@@ -4,6 +4,7 @@ import cython
 from cython.cimports.goban import (
     BETWEEN_MOVES,
     HEURISTIC_LIMIT,
+    LIKELY,
     LOWER,
     MAKES_FIVE,
     MAKES_OPEN_FOUR,
@@ -124,6 +125,9 @@ def visit_selectively(state: cython.pointer[State], node: cython.pointer[Node]) 
         return True
 
     # 4. A side that is well ahead need not show how it stays so.
+    corrects: cython.int = entry.bound & (LOWER if entry.score > node.estimate else UPPER)
+    if corrects and abs(entry.score) < LIKELY:
+        node.estimate = entry.score
     if is_far_ahead(state, node):
         return settle(node, node.estimate)
     if may_pass(state, node):
