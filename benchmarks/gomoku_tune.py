@@ -20,31 +20,31 @@ from plystorm.scoring.table import Table
 
 # Each limit's first guess and its nudge.
 LIMITS = {
-    "killer": (96, 48),
-    "history": (96, 48),
-    "lead": (60, 40),
-    "lead_per_ply": (70, 30),
+    "killer": (112, 48),
+    "history": (140, 48),
+    "lead": (40, 40),
+    "lead_per_ply": (40, 20),
     "pass_depth": (48, 20),
-    "pass_lead": (60, 50),
-    "pass_cost": (48, 14),
-    "moves": (5, 2),
-    "moves_per_4_plies": (8, 3),
-    "desperate_moves": (20, 7),
-    "gap": (170, 60),
-    "gap_per_ply": (32, 14),
-    "futility": (60, 50),
-    "futility_per_ply": (70, 30),
-    "parry_cost": (8, 4),
+    "pass_lead": (20, 50),
+    "pass_cost": (44, 14),
+    "moves": (8, 2),
+    "moves_per_4_plies": (10, 3),
+    "desperate_moves": (16, 7),
+    "gap": (184, 60),
+    "gap_per_ply": (42, 14),
+    "futility": (90, 50),
+    "futility_per_ply": (45, 20),
+    "parry_cost": (9, 4),
     "four_cost": (16, 5),
-    "three_cost": (14, 4),
+    "three_cost": (13, 4),
     "gap_reduction": (10, 5),
-    "late_reduction": (12, 7),
-    "principal_credit": (12, 8),
-    "unhinted_reduction": (10, 8),
+    "late_reduction": (13, 7),
+    "principal_credit": (10, 8),
+    "unhinted_reduction": (6, 5),
 }
-# Each round's pairs of games, nodes a move, and the share of a nudge that a pair can gain.
-ROUNDS = [(120, 3000, 0.0), (200, 4000, 0.0), (300, 6000, 0.08), (300, 6000, 0.08)]
-ROUNDS += [(300, 12_000, 0.04)]
+# Each round's pairs of games, nodes a move, and the share of a nudge that a pair can gain. A game
+# says little about 21 limits, so with a larger share they wander.
+ROUNDS = [(120, 3000, 0.0), (200, 4000, 0.0), *[(200, 8000, 0.02)] * 5]
 SLIPS = 0.03
 
 
