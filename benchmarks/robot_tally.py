@@ -15,7 +15,7 @@ from plystorm.robot.reading import read_board
 
 def arguments(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--first", type=int, default=500_000, help="lower seeds are for tuning")
+    parser.add_argument("--first", type=int, default=600_000, help="lower seeds are for tuning")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--kit", action="store_true", help="the maker's two-marker mat")
     parser.add_argument("--keep", type=Path, help="a folder for the pictures that fail")

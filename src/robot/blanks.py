@@ -7,7 +7,7 @@ import numpy as np
 
 from plystorm.robot.mat import PRINTED, Mat, draw_mat
 from plystorm.robot.pictures import Array
-from plystorm.robot.plan import REACH, Plan, disc, square
+from plystorm.robot.plan import REACH, SHADOW_HUE, Plan, disc, hue_gap, square
 
 _NAME_MM = (10, 8)
 """Half the width and height of a cell's name, with some paper round it."""
@@ -15,6 +15,7 @@ _SLACK_MM = 3
 """How far a lens or a curl of the paper may displace a name."""
 _LEGIBLE, _CLEAR = 0.72, 0.86
 """Of a name's likeness. A clear name shows that a patch near it is only the tip of a shadow."""
+_TINGE = 0.06
 _EDGE = 0.027
 """The least change of level within 3 mm that is an edge: 3.5% of the paper's brightness."""
 _FLOOR = 0.3
@@ -23,21 +24,29 @@ _FLOOR = 0.3
 
 def covered(plan: Plan, mat: Mat, coloured: Array, bare: Array, cells: list[int]) -> list[int]:
     """Those of the cells that something lies on. `bare` is where only paper should be."""
-    patches = _islands(plan, mat, coloured & ~bare) & bare
+    cubes = coloured & ~bare  # Noise leaves coloured specks in black ink.
+    patches = _islands(plan, mat, cubes) & bare
 
     def is_covered(cell: int) -> bool:
         patchy = bool((patches & square(mat.centre(cell), 0.4 * mat.pitch)).any())
-        if not mat.printed:
-            return patchy
-        return _likeness(plan, coloured, cell) < (_CLEAR if patchy else _LEGIBLE)
+        if mat.printed:
+            return _likeness(plan, cubes, cell) < (_CLEAR if patchy else _LEGIBLE)
+        return patchy or _is_tinged(plan, square(mat.centre(cell), 0.3 * mat.pitch) & ~cubes)
 
     return list(filter(is_covered, cells))
 
 
-def _likeness(plan: Plan, coloured: Array, cell: int) -> float:
+def _is_tinged(plan: Plan, area: Array) -> bool:
+    """Whether most of it has a trace of a colour other than a shadow's blue."""
+    tones = plan.tones
+    tinged = (tones.saturation[area] > _TINGE) & (hue_gap(tones.hue[area], SHADOW_HUE) > 60)
+    return bool(tinged.sum() > 0.7 * area.sum())
+
+
+def _likeness(plan: Plan, cubes: Array, cell: int) -> float:
     """How well the cell's middle correlates with its printed name, as far as cubes let it show."""
     centre = PRINTED.centre(cell) + REACH
-    clear = cv2.erode((~_around(coloured, centre)).astype(np.uint8), disc(2))
+    clear = cv2.erode((~_around(cubes, centre)).astype(np.uint8), disc(2))
     name = _names()[cell]
     if np.average(clear, weights=1 - name) < 0.5:  # behind a neighbour's top
         return 1

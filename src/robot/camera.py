@@ -1,5 +1,6 @@
 """Where pictures come from: a camera, a video file or one photo."""
 
+import os
 import time
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -60,7 +61,8 @@ class Video(Source):
     def __init__(self, path: Path) -> None:
         # An absolute path cannot be taken for a URL.
         self._capture = _capture(str(path.resolve()))
-        if not self._capture.isOpened():
+        # A file can open on the strength of its name alone.
+        if not self._capture.read()[0]:
             raise RequestError("bad_picture", None, f"{path}: it is not a video that OpenCV reads")
         rate = self._capture.get(cv2.CAP_PROP_FPS)
         self._rate = rate if 0 < rate < 1000 else 30
@@ -104,6 +106,7 @@ def open_source(name: str, *, photos: bool = False) -> Source:
 
 
 def _capture(device: int | str) -> cv2.VideoCapture:
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # quiet
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     return cv2.VideoCapture(device)
 

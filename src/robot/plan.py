@@ -19,6 +19,7 @@ POINTS = np.dstack(np.meshgrid(*[np.arange(-REACH, REACH + 1)] * 2))
 
 VIVID = 0.3
 """The least saturation of a cube."""
+SHADOW_HUE = 220
 
 
 class Tones(NamedTuple):
@@ -37,7 +38,7 @@ class Tones(NamedTuple):
 
     def foreign(self) -> Array:
         """Neither paper nor a shadow on it. Shadows in daylight are bluish."""
-        tinted = self.saturation > np.where(hue_gap(self.hue, 220) < 35, VIVID, 0.17)
+        tinted = self.saturation > np.where(hue_gap(self.hue, SHADOW_HUE) < 35, VIVID, 0.17)
         return np.asarray(tinted | (self.brightness < 0.2))
 
 

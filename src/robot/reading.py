@@ -98,7 +98,8 @@ def read_board(picture: Picture, colours: Colours, last: View | None = None) -> 
             raise Unreadable(f"{CELLS[cell]} shows both yellow and green")
         if marks:
             if anywhere[middle].mean() > 0.95 and (anywhere & _border(mat, cell)).any():
-                raise _hidden([CELLS[cell]], picture)  # far too large for a cube
+                colour = COLOUR_NAMES[marks[0]]
+                raise Unreadable(f"something {colour} on {CELLS[cell]} is too large for a cube")
             places[cell] = POINTS[anywhere & middle].mean(axis=0)
         elif (specks & middle).sum() >= _SPECK_MM2:
             raise Unreadable(f"something on {CELLS[cell]} has a cube's colour, but is too small")

@@ -174,6 +174,13 @@ def test_bad_options(plystorm, arguments, status, message):
     assert (done.status, message in done.err) == (status, True)
 
 
+@pytest.mark.parametrize("name", ["notes.jpg", "notes.mp4"])
+def test_a_file_that_is_no_video(plystorm, tmp_path, name):
+    (tmp_path / name).write_text("hello")
+    done = plystorm("robot", "play", "--camera", tmp_path / name)
+    assert (done.status, "not a video" in done.err) == (2, True)
+
+
 def test_on_the_cluster(plystorm, cluster, tmp_path, monkeypatch):
     monkeypatch.setenv("PLYSTORM_HOME", str(cluster.home))
     cv2.imwrite(str(tmp_path / "a.png"), picture("XX.OO...."))

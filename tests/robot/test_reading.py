@@ -41,7 +41,10 @@ def test_pieces_drawn_on_the_page(seed, kit):
 
 @pytest.mark.parametrize(
     ("seed", "kit"),
-    [*((seed, False) for seed in (6, 10, 14, 15, 23, 47)), *((seed, True) for seed in (0, 55, 79))],
+    [
+        *((seed, False) for seed in (6, 10, 14, 15, 23, 47, 500115)),
+        *((seed, True) for seed in (0, 55, 79, 500043)),
+    ],
 )
 def test_pieces_that_have_lost_their_colour_or_are_tiny_are_not_overlooked(seed, kit):
     with pytest.raises(Unreadable, match=r"[abc][123]"):
@@ -51,7 +54,7 @@ def test_pieces_that_have_lost_their_colour_or_are_tiny_are_not_overlooked(seed,
 def test_a_yellow_sleeve_is_not_a_row_of_cubes():
     page = cv2.cvtColor(np.asarray(draw_mat(2)), cv2.COLOR_GRAY2BGR)
     page[160:, 247:347] = (0, 220, 240)
-    with pytest.raises(Unreadable, match="hides b2"):
+    with pytest.raises(Unreadable, match="yellow on b2 is too large"):
         board_in(page)
 
 
