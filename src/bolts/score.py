@@ -4,6 +4,7 @@ It runs as two components, so that a 3x3 board never queues behind a long search
 batches of cheap leaves, and each task of the other is a slot.
 """
 
+import math
 import os
 import time
 from collections.abc import Mapping, Sequence
@@ -24,6 +25,8 @@ SHIFT_SECONDS = 4.0
 """A slot returns its tuple after this long, well within Storm's message timeout."""
 LINGER_SECONDS = 0.03
 """A slot that runs dry looks again for a moment, since a split search soon has more."""
+HOLD_SECONDS = 0.1
+"""Bulk reports are sent together, since a lone reply costs more than a short search."""
 NICENESS = 5
 """Searches fill every core, and the short steps of other requests must get through."""
 
@@ -35,7 +38,11 @@ def linger_poll_seconds(slots: int) -> float:
 
 class ScoreBolt(BatchBolt):
     outputs = streams("reports")
-    _slot: Slot | None = None
+
+    def prepare(self) -> None:
+        self._slot: Slot | None = None
+        self._held: list[Report] = []
+        self._send_at = math.inf
 
     def process_batch(self, batches: Mapping[str, Sequence[Any]], tuples: list[Tuple]) -> None:
         if numbers := batches.get("jobs"):
@@ -50,21 +57,34 @@ class ScoreBolt(BatchBolt):
         try:
             while time.monotonic() < ends and self._find_work(slot):
                 slot.work()
+                if time.monotonic() >= self._send_at:
+                    self._send_held()
             slot.check_out()
         finally:
+            self._send_held()
             slot.take(None)
 
     def _find_work(self, slot: Slot) -> bool:
         gives_up = time.monotonic() + LINGER_SECONDS
         while not slot.check_in():
+            self._send_held()
             if time.monotonic() >= gives_up:
                 return False
             time.sleep(linger_poll_seconds(self.siblings))
         return True
 
     def _report(self, report: Report) -> None:
+        self._hold(report)
+        self._send_held()
+
+    def _hold(self, report: Report) -> None:
+        self._held.append(report)
+        self._send_at = min(self._send_at, time.monotonic() + HOLD_SECONDS)
+
+    def _send_held(self) -> None:
+        held, self._held, self._send_at = self._held, [], math.inf
         # Unanchored: a report that is lost is made good by the request's review.
-        self.send_by_key("reports", [(report.order.key, report.to_wire())], anchors=[])
+        self.send_by_key("reports", [(each.order.key, each.to_wire()) for each in held], anchors=[])
 
     @cached_property
     def _searches(self) -> Searches:
@@ -75,5 +95,7 @@ class ScoreBolt(BatchBolt):
         if self._slot is None:
             os.nice(NICENESS)
             searches = Searches(Table(self.settings.table_mb, table_path(self.deployment)))
-            self._slot = Slot(number, self.siblings, self.store, searches, self._report)
+            self._slot = Slot(
+                number, self.siblings, self.store, searches, self._report, send_later=self._hold
+            )
         return self._slot

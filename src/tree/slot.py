@@ -12,7 +12,7 @@ from plystorm.errors import RequestError
 from plystorm.tree.leaf_search import Searches
 from plystorm.tree.messages import Job, Report, describe
 from plystorm.tree.order import Order
-from plystorm.tree.priority import Turns
+from plystorm.tree.priority import Lane, Turns
 from plystorm.tree.schedule import clock_of
 from plystorm.tree.store import Lease, Store
 from plystorm.tree.task import Task
@@ -39,12 +39,15 @@ class Slot:
         searches: Searches,
         send: Callable[[Report], None],
         now: Callable[[], float] = time.time,
+        send_later: Callable[[Report], None] | None = None,
     ) -> None:
+        """`send_later` takes the reports for which no other slot and no deadline waits."""
         self._number = number
         self._slots = slots
         self._store = store
         self._searches = searches
         self._send = send
+        self._send_later = send_later or send
         self._now = now
         self._turns = Turns(number)
         self._lease: Lease | None = None
@@ -92,7 +95,8 @@ class Slot:
         if done:
             self._task = None
         if report is not None:
-            self._send(report)
+            can_wait = lease.lane == Lane.BULK and task.whole and report.hand_over is None
+            (self._send_later if can_wait else self._send)(report)
         return not done
 
     def _stretch(

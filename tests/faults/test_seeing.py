@@ -46,7 +46,8 @@ def _samples(page):
 
 def test_the_metrics_count_what_happened(cluster, sender, scrape):
     def drained():
-        return not (now := scrape())[f"backlog:{REQUESTS_TOPIC}"] and not now["open_requests"]
+        now = scrape()
+        return not any(now[name] for name in now if name.startswith(("backlog", "open_requests")))
 
     wait_until(drained, "earlier requests", 30)
     before = scrape()
