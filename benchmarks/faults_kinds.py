@@ -65,7 +65,10 @@ def fill_redis(cluster: LocalCluster) -> None:
 
 
 def redeploy(cluster: LocalCluster) -> None:
+    """The old worker goes on answering for a moment, which is no sign of recovery."""
+    old = _processes(cluster, WORKER)
     deploy(cluster.settings, cluster.nimbus)
+    wait_until(lambda: not set(old) & set(_processes(cluster, WORKER)), "the old worker to end")
 
 
 def _processes(cluster: LocalCluster, name: str) -> list[psutil.Process]:
