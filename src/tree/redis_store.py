@@ -1,5 +1,6 @@
 """The store in Redis. Each step is one call of one script, whatever the size of its batch."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
@@ -38,6 +39,9 @@ EVICTIONS_PER_STEP = 500
 EVICT_AFTER_SECONDS = 2.0
 """RequestSpout must see a request finished, or it takes it for lost and sends it in again."""
 MEMORY_FRESH_SECONDS = 0.02
+LARGE_TREE_RECORDS = 10_000
+FULL_PATIENCE_SECONDS = 12.0
+"""Many small trees can fill Redis between them, and would then wait for each other for good."""
 
 _SCRIPT = "\n".join(
     (files("plystorm.tree") / name).read_text()
@@ -65,7 +69,7 @@ class RedisStore:
         # A full Redis refuses new requests. The open ones must still finish, to make room.
         self._admitting = self.redis.register_script(f"#!lua\n{_SCRIPT}")
         self._script = self.redis.register_script(f"#!lua flags=allow-oom\n{_SCRIPT}")
-        self._measured_at = 0.0
+        self._measured_at, self._full_since = 0.0, math.inf
         self.counts: Counter[str] = Counter()
         """What to add to the metrics' counters. It rides with the next step."""
         self._terms = FORMAT, settings.keep_seconds, settings.slots
@@ -120,7 +124,9 @@ class RedisStore:
         }
 
     def commit(self, updates: Sequence[Update], now: float) -> list[list[tuple[str, bytes]] | None]:
-        self._prune([each.key for each in updates if each.expansions], now)
+        growing = [each.key for each in updates if each.expansions]
+        if growing and not self._may_grow(growing, now):
+            updates = [each._replace(expansions=()) for each in updates]
         packed = [
             (
                 *each[:4],
@@ -181,13 +187,19 @@ class RedisStore:
     def close(self) -> None:
         self.redis.close()
 
-    def _prune(self, growing: Sequence[str], now: float) -> None:
-        """Ends these full trees if there is no room for them to grow."""
-        if growing and now - self._measured_at >= MEMORY_FRESH_SECONDS:
+    def _may_grow(self, trees: Sequence[str], now: float) -> bool:
+        """Whether there is room for these full trees. If not, the large ones are told to stop.
+
+        The others wait for their next review, since the shortage may well be another's doing.
+        """
+        if now - self._measured_at >= MEMORY_FRESH_SECONDS:
             self._measured_at = now
-            if not self.make_room(now):
-                for key in growing:
-                    self._step("stop", key, "limit", now)
+            self._full_since = math.inf if self.make_room(now) else min(self._full_since, now)
+        if self._full_since == math.inf:
+            return True
+        patient = now - self._full_since < FULL_PATIENCE_SECONDS
+        self._step("stop_growth", trees, LARGE_TREE_RECORDS if patient else 0, now)
+        return False
 
     def _memory_used(self) -> float:
         memory = self.redis.info("memory")

@@ -85,7 +85,13 @@ function steps.cancel(key, now)
   end
 end
 
-function steps.stop(key, reason, now) flag(key, 'stopped', reason, now) end
+function steps.stop_growth(keys, fewest_records, now)
+  for _, key in ipairs(keys) do
+    if call('SCARD', record_key(key, 'records')) >= fewest_records then
+      flag(key, 'stopped', 'limit', now)
+    end
+  end
+end
 
 local function commit(now, key, question, version, state, records, jobs, expansions, due, reply)
   local request = record_key(key, 'request')

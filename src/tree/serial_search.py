@@ -45,9 +45,11 @@ class SerialSearch:
         """Deepens for a moment, so that a search that was cut short has a move to give."""
         tree = self.tree
         pause = self._now() + seconds
+        to_the_end = tree.request.game.plies_left(tree.request.position)
         while tree.deepest < tree.final_depth and not reason_to_finish(tree):
             until = math.inf if tree.deepest < GLANCE_DEPTH else pause
-            if self._now() >= until or not self._search(tree.deepest + 1, until):
+            depth = tree.deepest + 1 if tree.deepest + 1 < to_the_end else tree.final_depth
+            if self._now() >= until or not self._search(depth, until):
                 break
         self.close()
 

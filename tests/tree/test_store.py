@@ -9,7 +9,13 @@ import redis
 from plystorm.settings import Settings
 from plystorm.tree.memory_store import MemoryStore
 from plystorm.tree.priority import Lane
-from plystorm.tree.redis_store import EVICT_AFTER_SECONDS, WAKE_CHANNEL, RedisStore
+from plystorm.tree.redis_store import (
+    EVICT_AFTER_SECONDS,
+    FULL_PATIENCE_SECONDS,
+    LARGE_TREE_RECORDS,
+    WAKE_CHANNEL,
+    RedisStore,
+)
 from plystorm.tree.store import (
     ANY_VERSION,
     LEASE_SECONDS,
@@ -231,11 +237,23 @@ def test_a_full_redis_admits_nothing_but_lets_open_requests_finish(in_redis):
     assert in_redis.standings([("r", "d1")]) == [Standing.CLOSED]
 
 
-def test_a_full_tree_with_no_room_to_grow_is_told_to_stop(in_redis):
+def test_a_large_tree_with_no_room_to_grow_is_told_to_stop(in_redis):
+    admit(in_redis)
+    commit(in_redis, records={f"n{each}": {"a": 1} for each in range(LARGE_TREE_RECORDS)})
+    in_redis.redis.config_set("maxmemory", 1)
+    assert commit(in_redis, version=1, expansions=[b"more"]) is None
+    assert in_redis.load("r").stopped == "limit"
+
+
+@pytest.mark.parametrize(("maxmemory", "stopped", "grown"), [(0, "", [b"more"]), (1, "limit", [])])
+def test_a_small_tree_waits_a_while_for_room(in_redis, maxmemory, stopped, grown):
     admit(in_redis)
     in_redis.redis.config_set("maxmemory", 1)
-    assert commit(in_redis, expansions=[b"more"]) is None
-    assert in_redis.load("r").stopped == "limit"
+    assert commit(in_redis, expansions=[b"more"]) == WAITING
+    assert in_redis.poll(NOW, 1).expansions == []
+    in_redis.redis.config_set("maxmemory", maxmemory)
+    commit(in_redis, version=1, now=NOW + FULL_PATIENCE_SECONDS, expansions=[b"more"])
+    assert (in_redis.load("r").stopped, in_redis.poll(NOW, 1).expansions) == (stopped, grown)
 
 
 def test_finished_requests_make_room_once_their_spout_has_had_time_to_see_them(in_redis):
