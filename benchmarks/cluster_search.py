@@ -21,7 +21,7 @@ from plystorm.scoring.table import Table
 from plystorm.settings import BULK_TOPIC, REPLIES_TOPIC, REQUESTS_TOPIC
 
 DEADLINE_MS = 250
-DEADLINE_SECONDS = 10
+DEADLINE_SECONDS = 20
 BACKLOG = 1000
 
 

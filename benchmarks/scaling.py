@@ -88,7 +88,7 @@ def plot(curves: dict[str, dict[int, float]], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where Pons's sets are")
-    parser.add_argument("--slots", type=int, nargs="+", default=[1, 2, 4, 8, 16, 32, 64, 128, 256])
+    parser.add_argument("--slots", type=int, nargs="+", default=[1, 2, 8, 64, 256])
     parser.add_argument("--only", choices=["ten", "empty"])
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()

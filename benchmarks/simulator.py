@@ -42,17 +42,17 @@ _CORES = [ThreadPoolExecutor(1) for _ in range(SLOTS_PER_HOST)]
 
 @dataclass(frozen=True)
 class Costs:
-    """Seconds, as measured on the real cluster."""
+    """Seconds, from `python -m benchmarks.cluster costs`."""
 
-    kafka: float = 0.0028
-    hop: float = 0.0015
+    kafka: float = 0.0025
+    hop: float = 0.0018
     """From one Python component to the next, through Storm."""
-    wake: float = 0.0005
-    redis_trip: float = 0.0002
+    wake: float = 0.0011
+    redis_trip: float = 0.00014
     """Beyond the time that the step takes within Redis, which the rest of these are."""
     step: float = 0.00005
-    record: float = 0.000023
-    job: float = 0.000015
+    record: float = 0.000027
+    job: float = 0.000022
 
 
 @dataclass
