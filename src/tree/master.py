@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 CACHED_REQUESTS = 2000
 ATTEMPTS = 3
 """Writes that lose to another writer this often are left to the next review."""
+ECHO_SECONDS = 1.0
+"""News that crossed a reply on its way is ignored for up to this long, or it would repeat it."""
 
 
 class Master:
@@ -35,12 +37,17 @@ class Master:
         self._searches = searches
         self._shield = shield or Shield()
         self._cache: dict[str, OpenRequest] = {}
+        self._answered: set[str] = set()
+        self._forget_at = 0.0
 
     def handle(self, reports: Iterable[Report], reviews: Iterable[str], now: float) -> list[Answer]:
         """Takes news, and the keys of requests that are due. Returns the replies to publish."""
         news: dict[str, list[Report]] = {key: [] for key in reviews}
         for report in reports:
             news.setdefault(report.order.key, []).append(report)
+        if now >= self._forget_at:
+            self._answered, self._forget_at = set(), now + ECHO_SECONDS
+        news = {key: each for key, each in news.items() if key not in self._answered}
         answers: list[Answer] = []
         requests = {key: self._find(key, reports, answers) for key, reports in news.items()}
         for _ in range(ATTEMPTS):
@@ -72,6 +79,7 @@ class Master:
                 if update.key in news:
                     behind.append(update.key)
             elif update.reply:
+                self._answered.add(update.key)
                 answers.append(Answer(update.key, update.reply, deliveries))
             elif request is not None:
                 request.version += 1
