@@ -1,7 +1,6 @@
 """A master's side of an alpha-beta search: fold what slots report, and say what is wanted next."""
 
 from collections.abc import Mapping
-from heapq import nlargest
 from typing import NamedTuple
 
 from plystorm.protocol import wire
@@ -14,7 +13,7 @@ from plystorm.tree.messages import Job, Report
 from plystorm.tree.node import Leaf, Node, Path
 from plystorm.tree.open_request import OpenRequest
 from plystorm.tree.order import Order
-from plystorm.tree.plan import needed_leaves
+from plystorm.tree.plan import likeliest_leaves
 from plystorm.tree.priority import leading_entry, spare_entry, suspect_entry, tier_of
 from plystorm.tree.schedule import current_pass, reason_to_finish
 from plystorm.tree.store import REVIEW_SECONDS, ROOT, Entry, Record, Update
@@ -130,10 +129,8 @@ class OpenSearch(OpenRequest):
         return {WHOLE: suspect_entry(job) if self.suspect else leading_entry(job, tally.seconds)}
 
     def _leaf_jobs(self, depth: int) -> dict[str, Entry | None]:
-        ranks: dict[Leaf, float] = {}
-        for leaf, chance in needed_leaves(self.tree, depth):
-            ranks[leaf] = max(chance, ranks.get(leaf, 0.0))
-        leaves = nlargest(JOBS_PER_SLOT * self._settings.slots, ranks, key=ranks.__getitem__)
+        ranks = likeliest_leaves(self.tree, depth, JOBS_PER_SLOT * self._settings.slots)
+        leaves = list(ranks)
         heirs = {self._heir_of(path, leaves): slot for slot, path in self._heirs}
         tier = tier_of(self.order, self._tally.seconds)
 

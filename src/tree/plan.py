@@ -5,6 +5,7 @@ lone searcher that always takes the first leaf does plain alpha-beta. Further sl
 """
 
 from collections.abc import Iterator
+from heapq import heappush, heappushpop, nlargest
 
 from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, farther, nearer
 from plystorm.tree.node import Leaf, Node
@@ -18,19 +19,32 @@ EVEN = 0.5
 NEXT_PROBE = 0.5
 """Either answer to one of the solver's probes is as likely as the other."""
 # The chance that a move cuts off: the first, where a cutoff is expected, and any other.
-LIKELY, UNLIKELY = 0.85, 0.1
+LIKELY, UNLIKELY = 0.7, 0.2
 
 
 def needed_leaves(tree: SearchTree, depth: int) -> Ranked:
     """Empty once the pass is finished."""
+    return _Planner(tree, depth).leaves()
+
+
+def likeliest_leaves(tree: SearchTree, depth: int, most: int) -> dict[Leaf, float]:
+    """The likeliest first. Chances only fall along a path, so most of the tree is never visited."""
     planner = _Planner(tree, depth)
-    root = tree.root(depth)
-    for node in root.children.values() if tree.all_scores else [root]:
-        yield from planner.visit(node, -WIN, WIN, 1.0, EVEN)
+    chances: dict[Leaf, float] = {}
+    highest: list[float] = []
+    for leaf, chance in planner.leaves():
+        if leaf not in chances:
+            (heappush if len(highest) < most else heappushpop)(highest, chance)
+            if len(highest) == most:
+                planner.floor = highest[0]
+        chances[leaf] = max(chance, chances.get(leaf, 0.0))
+    return {leaf: chances[leaf] for leaf in nlargest(most, chances, key=chances.__getitem__)}
 
 
 class _Planner:
     def __init__(self, tree: SearchTree, depth: int) -> None:
+        self.floor = FAINT
+        """Leaves that are no likelier than this are left out."""
         self._tree = tree
         self._depth = depth
         keep_plies = tree.request.keep_plies
@@ -38,9 +52,14 @@ class _Planner:
         """A selective search must see all of a node's moves, to choose among them."""
         self._shown_plies = keep_plies if keep_plies > 1 and not self._whole else 0
 
+    def leaves(self) -> Ranked:
+        root = self._tree.root(self._depth)
+        for node in root.children.values() if self._tree.all_scores else [root]:
+            yield from self.visit(node, -WIN, WIN, 1.0, EVEN)
+
     def visit(self, node: Node, alpha: int, beta: int, chance: float, cutoff: float) -> Ranked:
         """`cutoff` is the chance that the node's first move reaches beta."""
-        if chance < FAINT or node.settles(alpha, beta):
+        if chance <= self.floor or node.settles(alpha, beta):
             return
         shown = len(node.path) < self._shown_plies
         if shown and not node.children:
@@ -69,14 +88,15 @@ class _Planner:
         position = position_after(self._tree.request, node.path)
         ranges = [(lower, upper, chance)]
         for low, high, odds in ranges:
+            if odds <= self.floor:
+                return
             probe = self._tree.scorer.probe(position, nearer(low, ply), nearer(high, ply))
             if probe is None and odds < chance:
                 continue
             target = high if probe is None else farther(probe, ply)
             yield from self._moves(node, target - 1, target, odds, EVEN)
-            if odds * NEXT_PROBE >= FAINT:
-                halves = ((low, target - 1), (target, high))
-                ranges += [(start, end, odds * NEXT_PROBE) for start, end in halves if start < end]
+            halves = ((low, target - 1), (target, high))
+            ranges += [(start, end, odds * NEXT_PROBE) for start, end in halves if start < end]
 
     def _moves(self, node: Node, alpha: int, beta: int, chance: float, cutoff: float) -> Ranked:
         """The eldest child gets the window. The others need only be shown no better."""
@@ -90,6 +110,8 @@ class _Planner:
                 if ceiling - alpha > 1 and alpha < -HEURISTIC_LIMIT:
                     return  # the others have no score to be compared with yet
                 chance *= 1 - cutoff
+                if chance <= self.floor:
+                    return
             cutoff = UNLIKELY
 
 

@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 STRETCH_SECONDS = 0.01
 SPLIT_AFTER_SECONDS = 0.009
 """A leaf that ends sooner is not worth the dispatches of sharing it."""
+MASTER_JOBS_PER_SECOND = 3500
+"""With many slots, jobs must last longer, or their one master falls behind."""
 CHECKPOINT_SECONDS = 10.0
 """A leaf is split after this long in any case, so that a crash loses little."""
 HAND_OVER_AGAIN_SECONDS = 0.25
@@ -126,7 +128,8 @@ class Slot:
             return False
         if task.leaf_seconds >= CHECKPOINT_SECONDS:
             return True
-        return task.leaf_seconds >= SPLIT_AFTER_SECONDS and lease.rivals < self._slots
+        shortest = max(SPLIT_AFTER_SECONDS, self._slots / MASTER_JOBS_PER_SECOND)
+        return task.leaf_seconds >= shortest and lease.rivals < self._slots
 
     def _suspend(self) -> None:
         if self._task is not None and self._lease is not None:
