@@ -6,17 +6,20 @@ local HOLDERS = 'plystorm:frontier:holders'  -- job -> slot
 local HELD = 'plystorm:frontier:held'        -- slot -> job, which may have been withdrawn since
 local LEASES = 'plystorm:frontier:leases'    -- slots, by the expiry of their leases
 local CALLED = 'plystorm:frontier:called'    -- slots that have not yet taken up their leases
-local DEADLINE_LANE, LAST_LANE = 0, 4
+local DEADLINE_LANE, SPARE_LANE, LAST_LANE = 0, 3, 4
+local LOOK_AHEAD = 16
+local HEIR, HOME = 6, 7  -- fields of an entry; its home is the slot that last put it aside
 
 local function lane_key(lane) return 'plystorm:frontier:lane:' .. lane end
 
 local function entry_of(job)
   local packed = job and call('HGET', JOBS, job)
   if not packed then return nil end
-  local lane, priority, gives_way_below, rank, payload = unpack(cmsgpack.unpack(packed))
+  local fields = cmsgpack.unpack(packed)
+  local lane, priority, gives_way_below, rank, payload = unpack(fields)
   return {
     lane = lane, priority = priority, gives_way_below = gives_way_below, rank = rank,
-    payload = payload,
+    payload = payload, fields = fields,
   }
 end
 
@@ -45,6 +48,7 @@ local function withdraw(job)
   call('ZREM', RANKS, job)
   call('ZREM', lane_key(entry.lane), job)
   call('HDEL', HOLDERS, job)
+  return entry
 end
 
 local function release(slot)
@@ -54,6 +58,8 @@ local function release(slot)
   call('SREM', CALLED, slot)
   local entry = entry_of(job)
   if entry then
+    entry.fields[HOME] = slot
+    call('HSET', JOBS, job, cmsgpack.pack(entry.fields))
     call('HDEL', HOLDERS, job)
     enqueue(job, entry)
   end
@@ -61,8 +67,9 @@ local function release(slot)
 end
 
 local function put(job, fields)
-  local slot, heir = tonumber(call('HGET', HOLDERS, job)), fields[6]
-  withdraw(job)
+  local slot, heir = tonumber(call('HGET', HOLDERS, job)), fields[HEIR]
+  local before = withdraw(job)
+  fields[HOME] = before and before.fields[HOME]
   call('HSET', JOBS, job, cmsgpack.pack(fields))
   call('ZADD', RANKS, fields[4], job)
   touch(JOBS, RANKS)
@@ -95,7 +102,26 @@ local function offer(key, jobs)
   end
 end
 
-local function choose(held, lanes)
+local function at_home_elsewhere(entry, slot)
+  local home = entry.fields[HOME]
+  return home and home ~= slot and call('ZSCORE', LEASES, home)
+end
+
+-- The first job of a lane, or one that is as urgent if another slot has the first one's stack.
+local function first_for(slot, job, first)
+  if first.lane < SPARE_LANE and at_home_elsewhere(first, slot) then
+    for _, other in ipairs(call('ZRANGE', lane_key(first.lane), 1, LOOK_AHEAD)) do
+      local entry = entry_of(other)
+      if entry and first.priority >= entry.gives_way_below
+          and not at_home_elsewhere(entry, slot) then
+        return other, entry
+      end
+    end
+  end
+  return job, first
+end
+
+local function choose(slot, held, lanes)
   local mine = entry_of(held)
   for _, lane in ipairs(lanes) do
     local first = call('ZRANGE', lane_key(lane), 0, 0, 'WITHSCORES')
@@ -105,7 +131,7 @@ local function choose(held, lanes)
     end
     while first[1] do
       local entry = entry_of(first[1])
-      if entry then return first[1], entry end
+      if entry then return first_for(slot, first[1], entry) end
       call('ZREM', lane_key(lane), first[1])  -- its entry has expired
       first = call('ZRANGE', lane_key(lane), 0, 0, 'WITHSCORES')
     end
@@ -152,7 +178,7 @@ function steps.lease(slot, lanes, holding, done, now, expiry)
   if holding == '' and call('SREM', CALLED, slot) == 0 then lose(slot, now) end
   if done and tonumber(call('HGET', HOLDERS, holding)) == slot then withdraw(holding) end
   local held = held_by(slot)
-  local job, entry = choose(held, lanes)
+  local job, entry = choose(slot, held, lanes)
   if job ~= held or not job then
     -- With no lanes the slot is leaving, and must be called again for whatever waits.
     if release(slot) or not lanes[1] then wake = true end

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from plystorm.tree.store import Entry, Lease, job_id
 
-_DEADLINE_LANE = 0
+_DEADLINE_LANE, _SPARE_LANE = 0, 3
+_LOOK_AHEAD = 16
 
 
 class MemoryFrontier:
@@ -18,6 +19,8 @@ class MemoryFrontier:
         """The waiting jobs, sorted by priority."""
         self._ranks: list[float] = []
         self._slot_of: dict[str, int] = {}
+        self._homes: dict[str, int] = {}
+        """The slot that last put each job aside."""
         self._leases: dict[int, tuple[str, float]] = {}
         """Each slot's job, which may have been withdrawn since, and when its lease expires."""
 
@@ -46,7 +49,7 @@ class MemoryFrontier:
         if done and self._slot_of.get(holding) == slot:
             self._withdraw(holding)
         held = self._held_by(slot)
-        job = self._choose(held, lanes)
+        job = self._choose(slot, held, lanes)
         if job != held:
             self._release(slot)
         if job is None:
@@ -78,23 +81,40 @@ class MemoryFrontier:
         self._leases.pop(slot, None)
         return job
 
-    def _choose(self, held: str | None, lanes: Sequence[int]) -> str | None:
+    def _choose(self, slot: int, held: str | None, lanes: Sequence[int]) -> str | None:
         mine = None if held is None else self._entries[held]
         for lane in lanes:
             queue = self._lanes[lane]
             if mine and mine.lane == lane and (not queue or queue[0][0] >= mine.gives_way_below):
                 return held
             if queue:
-                return queue[0][1]
+                return self._first_for(slot, lane)
         return None
+
+    def _first_for(self, slot: int, lane: int) -> str:
+        """The first job, or one that is as urgent if another slot has the first one's stack."""
+        queue = self._lanes[lane]
+        priority, first = queue[0]
+        if lane < _SPARE_LANE and self._at_home_elsewhere(first, slot):
+            for _, job in queue[1 : _LOOK_AHEAD + 1]:
+                as_urgent = priority >= self._entries[job].gives_way_below
+                if as_urgent and not self._at_home_elsewhere(job, slot):
+                    return job
+        return first
+
+    def _at_home_elsewhere(self, job: str, slot: int) -> bool:
+        home = self._homes.get(job, slot)
+        return home != slot and home in self._leases
 
     def _held_by(self, slot: int) -> str | None:
         job = self._leases[slot][0] if slot in self._leases else None
         return job if job is not None and self._slot_of.get(job) == slot else None
 
     def _put(self, job: str, entry: Entry) -> None:
-        slot = self._slot_of.get(job)
+        slot, home = self._slot_of.get(job), self._homes.get(job)
         self._withdraw(job)
+        if home is not None:
+            self._homes[job] = home
         self._entries[job] = entry
         insort(self._ranks, entry.rank)
         insort(self._lanes[entry.lane], (entry.priority, job))
@@ -113,13 +133,14 @@ class MemoryFrontier:
         job = self._held_by(slot)
         self._leases.pop(slot, None)
         if job is not None:
-            del self._slot_of[job]
+            self._homes[job] = self._slot_of.pop(job)
             entry = self._entries[job]
             insort(self._lanes[entry.lane], (entry.priority, job))
 
     def _withdraw(self, job: str) -> None:
         if job not in self._entries:
             return
+        self._homes.pop(job, None)
         if self._slot_of.pop(job, None) is None:
             self._dequeue(job)
         del self._ranks[bisect_left(self._ranks, self._entries.pop(job).rank)]

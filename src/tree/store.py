@@ -148,6 +148,8 @@ class Store(Protocol):
 
         `holding` is the id of the job that it has in hand, which `done` takes off the frontier.
         A slot that has nothing in hand, though it holds a lease, has died and lost that job.
+
+        A job that a slot puts aside is left for it, while the others can find one as urgent.
         """
 
     def poll(self, now: float, expansions: int) -> Backlog:

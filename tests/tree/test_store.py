@@ -151,6 +151,35 @@ def test_a_slot_keeps_its_job_until_a_much_better_one_waits(store):
     assert store.lease(2, LANES, "", False, NOW) is None
 
 
+def put_aside_by_slot_0(store):
+    admit(store, "begun", jobs={"j": entry(1.0, Lane.BULK)})
+    assert store.lease(0, LANES, "", False, NOW).id == "{begun}j"
+    admit(store, "hurries", jobs={"j": entry(lane=Lane.DEADLINE)})
+    assert store.lease(0, LANES, "{begun}j", False, NOW).id == "{hurries}j"
+
+
+def test_a_job_is_left_for_the_slot_that_has_its_stack(store):
+    put_aside_by_slot_0(store)
+    commit(store, "begun", jobs={"j": entry(1.0, Lane.BULK)})
+    admit(store, "next", jobs={"j": entry(2.0, Lane.BULK)})
+    assert store.lease(1, LANES, "", False, NOW).id == "{next}j"
+    assert store.lease(0, LANES, "{hurries}j", True, NOW).id == "{begun}j"
+
+
+@pytest.mark.parametrize("others", [{}, {"j": entry(9.0, Lane.BULK, gives_way_below=5.0)}])
+def test_a_job_is_not_left_if_nothing_as_urgent_waits(store, others):
+    put_aside_by_slot_0(store)
+    admit(store, "next", jobs=others)
+    assert store.lease(1, LANES, "", False, NOW).id == "{begun}j"
+
+
+def test_a_job_is_not_left_for_a_slot_that_has_gone(store):
+    put_aside_by_slot_0(store)
+    admit(store, "next", jobs={"j": entry(2.0, Lane.BULK)})
+    store.lease(0, [], "{hurries}j", True, NOW)
+    assert store.lease(1, LANES, "", False, NOW).id == "{begun}j"
+
+
 def test_an_heir_gets_its_job_before_any_other_slot(store):
     admit(store, jobs={"whole": entry()})
     store.lease(3, LANES, "", False, NOW)
