@@ -159,11 +159,13 @@ def deploy(
     settings = Settings.for_client(config or CONFIG_FILE).changed(changes)
     master, options = deployment.target(config or CONFIG_FILE, environment, nimbus)
     with _steps() as progress:
-        deployment.deploy(settings, master, options, progress)
+        deployed = deployment.deploy(settings, master, options, progress)
         if wait:
             progress("Waiting for the first answer")
             wait_until(
-                lambda: answers(settings, min(wait, 10)),
+                lambda: (
+                    deployment.has_started(settings, deployed) and answers(settings, min(wait, 10))
+                ),
                 "an answer. The topology is submitted; see its workers' logs",
                 wait,
             )

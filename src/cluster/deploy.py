@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from plystorm.bolts.deployment import DEPLOYMENT
+from redis import RedisError
+
+from plystorm.bolts.deployment import DEPLOYMENT, presence_channel
 from plystorm.cluster.nimbus import Nimbus
 from plystorm.cluster.programs import Progress
 from plystorm.cluster.record import Record
@@ -15,6 +18,7 @@ from plystorm.cluster.tables import remove_table
 from plystorm.errors import SetupError
 from plystorm.settings import CLUSTER_FILE, Settings, home_folder, read_config
 from plystorm.topologies.search import build_topology
+from plystorm.tree.redis_store import RedisStore
 
 
 def target(
@@ -68,3 +72,12 @@ def deploy(
     if earlier:
         remove_table(earlier)
     return str(topology.config[DEPLOYMENT])
+
+
+def has_started(settings: Settings, deployment: str) -> bool:
+    """An answer alone does not show it: the workers of the one before go on for a moment."""
+    try:
+        with closing(RedisStore(settings)) as store:
+            return bool(store.redis.pubsub_channels(presence_channel(deployment)))
+    except RedisError:
+        return False

@@ -13,6 +13,7 @@ from redis import RedisError
 from streamparse import Spout
 
 from plystorm.bolts.component import Component, streams
+from plystorm.bolts.deployment import presence_channel
 from plystorm.tree.priority import Turns
 from plystorm.tree.redis_store import WAKE_CHANNEL
 
@@ -57,7 +58,7 @@ class FrontierSpout(Component, Spout):  # type: ignore[misc]
     def _wait(self) -> None:
         if self._wakeups is None:
             wakeups = self.store.redis.pubsub()
-            wakeups.subscribe(WAKE_CHANNEL)
+            wakeups.subscribe(WAKE_CHANNEL, presence_channel(self.deployment))
             self._wakeups = wakeups
         timeout = max(0.0, self._wait_until - time.time())
         while self._wakeups.get_message(timeout=timeout):

@@ -14,6 +14,7 @@ import redis
 
 from plystorm.bolts.deployment import DEPLOYMENT
 from plystorm.cluster import programs, services
+from plystorm.cluster.deploy import has_started
 from plystorm.cluster.local import LocalCluster
 from plystorm.cluster.nimbus import TOPOLOGY_NAME
 from plystorm.cluster.record import Record, is_free
@@ -172,7 +173,8 @@ def test_deploy_replaces_the_topology(launcher, storm, project):
     env = {name: value for name, value in storm.env.items() if name != "STREAMPARSE_NIMBUS"}
     run(PLYSTORM, "deploy", "--set", "spouts=2", "--set", "partitions=6", cwd=project, env=env)
     assert storm.nimbus.topology().name == TOPOLOGY_NAME
-    assert storm.nimbus.topology_config()[DEPLOYMENT] != before
+    after = storm.nimbus.topology_config()[DEPLOYMENT]
+    assert [has_started(storm.settings, each) for each in (before, after)] == [False, True]
     spouts = [member for member in storm.members() if member.name == "RequestSpout"]
     assert [spout.process.environ()["MARK"] for spout in spouts] == ["set", "set"]
     assert_answers(storm.settings)
