@@ -4,9 +4,9 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from plystorm.tree.priority import Lane
 from plystorm.tree.store import Entry, Lease, job_id
 
-_DEADLINE_LANE, _SPARE_LANE = 0, 3
 _LOOK_AHEAD = 16
 
 
@@ -59,14 +59,14 @@ class MemoryFrontier:
         self._assign(job, slot, now + self._lease_seconds)
         rivals = len(self._ranks) - bisect_left(self._ranks, entry.rank / 2)
         news = b"" if job == holding and not done else entry.job
-        return Lease(job, news, entry.lane, rivals, len(self._lanes[_DEADLINE_LANE]))
+        return Lease(job, news, entry.lane, rivals, len(self._lanes[Lane.DEADLINE]))
 
     def queued(self, key: str) -> bool:
         """Whether a job of the request waits for a slot, with no deadline."""
         return any(
             job in self._entries
             and job not in self._slot_of
-            and self._entries[job].lane != _DEADLINE_LANE
+            and self._entries[job].lane != Lane.DEADLINE
             for job in self._wanted.get(key, ())
         )
 
@@ -95,7 +95,7 @@ class MemoryFrontier:
         """The first job, or one that is as urgent if another slot has the first one's stack."""
         queue = self._lanes[lane]
         priority, first = queue[0]
-        if lane < _SPARE_LANE and self._at_home_elsewhere(first, slot):
+        if lane < Lane.SPARE and self._at_home_elsewhere(first, slot):
             for _, job in queue[1 : _LOOK_AHEAD + 1]:
                 as_urgent = priority >= self._entries[job].gives_way_below
                 if as_urgent and not self._at_home_elsewhere(job, slot):
