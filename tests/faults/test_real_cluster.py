@@ -39,8 +39,8 @@ def test_no_request_is_lost_to_a_fault(victim, load, fault):
 
 
 def test_bad_requests_get_errors_and_the_others_are_served(victim, load):
-    refuse(load, "raises in a slot", "raises in ExpandBolt", "kills its slot")
-    assert read_census(victim.settings).counts["errors:internal"] >= 3
+    refuse(load, "raises in a slot", "raises in ExpandBolt", "kills its slot", "kills ExpandBolt")
+    assert read_census(victim.settings).counts["errors:internal"] >= 4
 
 
 def test_requests_are_served_after_kafka_has_lost_its_topics(victim):

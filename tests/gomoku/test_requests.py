@@ -75,6 +75,7 @@ def test_all_scores_under_a_clock(engine):
     reply = engine.analyze(game="gomoku", moves=OPEN_THREE, time_ms=50, all_scores=True)
     assert all(each.score is not None for each in reply.scores)
     assert {each.move for each in reply.scores if each.score > 4 - WIN} == {"g8", "k8"}
+    assert {each.move for each in reply.scores if each.outcome != "loss"} <= {"g8", "k8"}
 
 
 @pytest.mark.parametrize("depth", [2, 4])
