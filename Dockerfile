@@ -11,7 +11,7 @@ FROM runtime AS build
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends gcc libc6-dev maven python3-dev python3-venv
 COPY . /source
-RUN python3 -m venv /opt/plystorm && pip install --no-cache-dir '/source[storm,web]'
+RUN python3 -m venv /opt/plystorm && pip install --no-cache-dir '/source[storm,web,jit]'
 RUN python -c 'from plystorm.cluster.local.programs import fetch_jars; fetch_jars("storm")'
 
 FROM runtime

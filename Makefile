@@ -64,7 +64,7 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	@touch $@ $(VENV)/.compiled
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
-	$(INSTALL) --editable '.[storm,web,robot]' --group dev
+	$(INSTALL) --editable '.[storm,web,robot,jit]' --group dev
 	@touch $@ $(VENV)/.installed $(VENV)/.compiled
 
 $(VENV)/.compiled: $(COMPILED)

@@ -1,90 +1,97 @@
 """Othello, on two bitboards. A side that cannot flip anything plays the move `pass`."""
 
 import re
-from typing import NamedTuple
+from collections.abc import MutableSequence, Sequence
 
 import plystorm
+from plystorm.bits import lowest_bit, popcount, shift
 
-CELLS = {f"{'abcdefgh'[at % 8]}{at // 8 + 1}": 1 << at for at in range(64)}
-FULL = (1 << 64) - 1
-CORNERS = CELLS["a1"] | CELLS["h1"] | CELLS["a8"] | CELLS["h8"]
-NOT_A, NOT_H = 0xFEFEFEFEFEFEFEFE, 0x7F7F7F7F7F7F7F7F
-# Each direction's shift, and the cells that it can reach without wrapping round an edge.
-DIRECTIONS = [
-    *((step, NOT_A) for step in (1, 9, -7)),
-    *((step, NOT_H) for step in (-1, -9, 7)),
-    *((step, FULL) for step in (8, -8)),
-]
+MINE, THEIRS, SIDE = range(3)  # a state: the discs of the side to move, the others, and 0 for X
+PASS = 64  # any other move is a cell, by rows from a1
+CORNERS = 0x8100000000000081
+INNER = 0x7E7E7E7E7E7E7E7E  # no run of flipped discs goes round an edge
 
 
-class Discs(NamedTuple):
-    mine: int
-    theirs: int
-    side: str
-
-
-def shifted(cells: int, step: int, reachable: int) -> int:
-    return (cells << step if step > 0 else cells >> -step) & reachable
+def run_from(cells: int, theirs: int, step: int) -> int:
+    """Their discs that lie in an unbroken run from one of these cells, in one direction."""
+    passable = theirs if abs(step) == 8 else theirs & INNER
+    run = 0
+    for _ in range(6):
+        run |= shift(cells | run, step) & passable
+    return run
 
 
 def playable(mine: int, theirs: int) -> int:
     cells = 0
-    for direction in DIRECTIONS:
-        run = shifted(mine, *direction) & theirs
-        while run:
-            beyond = shifted(run, *direction)
-            cells |= beyond
-            run = beyond & theirs
+    for step in (1, 7, 8, 9):
+        cells |= shift(run_from(mine, theirs, step), step)
+        cells |= shift(run_from(mine, theirs, -step), -step)
     return cells & ~(mine | theirs)
 
 
-class Othello(plystorm.Game[Discs]):
+def flips(placed: int, mine: int, theirs: int, step: int) -> int:
+    run = run_from(placed, theirs, step)
+    return run if shift(run, step) & mine else 0
+
+
+class Othello(plystorm.ArrayGame):
     name = "othello"
+    margins = True
 
-    def start(self) -> Discs:
-        return Discs(CELLS["e4"] | CELLS["d5"], CELLS["d4"] | CELLS["e5"], "X")
+    @staticmethod
+    def moves(state: Sequence[int], out: MutableSequence[int]) -> int:
+        cells, count = playable(state[MINE], state[THEIRS]), 0
+        if not cells and playable(state[THEIRS], state[MINE]):
+            out[0] = PASS
+            return 1
+        while cells:
+            out[count] = lowest_bit(cells)
+            cells ^= shift(1, out[count])
+            count += 1
+        return count
 
-    def moves(self, state: Discs) -> list[str]:
-        cells = playable(state.mine, state.theirs)
-        return [move for move, cell in CELLS.items() if cell & cells] or ["pass"]
+    @staticmethod
+    def play(state: MutableSequence[int], move: int) -> bool:
+        mine, theirs, placed, flipped = state[MINE], state[THEIRS], shift(1, move), 0
+        for step in (1, 7, 8, 9):
+            flipped |= flips(placed, mine, theirs, step) | flips(placed, mine, theirs, -step)
+        state[MINE], state[THEIRS] = theirs ^ flipped, mine | flipped | placed
+        state[SIDE] ^= 1
+        return False
 
-    def play(self, state: Discs, move: str) -> Discs:
-        placed, flipped = CELLS.get(move, 0), 0
-        for direction in DIRECTIONS:
-            run, cell = 0, shifted(placed, *direction)
-            while cell & state.theirs:
-                run, cell = run | cell, shifted(cell, *direction)
-            if cell & state.mine:
-                flipped |= run
-        side = "O" if state.side == "X" else "X"
-        return Discs(state.theirs ^ flipped, state.mine | flipped | placed, side)
+    @staticmethod
+    def result(state: Sequence[int]) -> int:
+        """Empty cells go to the winner."""
+        mine, theirs = popcount(state[MINE]), popcount(state[THEIRS])
+        return 64 - 2 * theirs if mine > theirs else 2 * mine - 64 if mine < theirs else 0
 
-    def result(self, state: Discs) -> int | None:
-        if playable(state.mine, state.theirs) or playable(state.theirs, state.mine):
-            return None
-        lead = state.mine.bit_count() - state.theirs.bit_count()
-        return (lead > 0) - (lead < 0)
-
-    def evaluate(self, state: Discs) -> int:
+    @staticmethod
+    def evaluate(state: Sequence[int]) -> int:
         """Mobility and corners. Discs count for little before the end."""
+        mine, theirs = state[MINE], state[THEIRS]
+        mobility = popcount(playable(mine, theirs)) - popcount(playable(theirs, mine))
+        return mobility + 10 * (popcount(mine & CORNERS) - popcount(theirs & CORNERS))
 
-        def worth(mine: int, theirs: int) -> int:
-            return playable(mine, theirs).bit_count() + 10 * (mine & CORNERS).bit_count()
+    def start(self) -> list[int]:
+        return self.parse("." * 27 + "OX......XO" + "." * 27 + " X")
 
-        return worth(state.mine, state.theirs) - worth(state.theirs, state.mine)
+    def to_move(self, state: Sequence[int]) -> str:
+        return "XO"[state[SIDE]]
 
-    def parse(self, text: str) -> Discs:
-        if not re.fullmatch(r"([XO.]{8}/){7}[XO.]{8} [XO]", text):
+    def move_name(self, move: int) -> str:
+        return "pass" if move == PASS else f"{'abcdefgh'[move % 8]}{move // 8 + 1}"
+
+    def parse(self, text: str) -> list[int]:
+        marks = re.sub(r"[/\s;]", "", text).replace("-", ".")
+        if not re.fullmatch("[XO.]{64}[XO]", marks):
             raise ValueError("a board is 8 rows of X, O and . joined by /, a space, and X or O")
-        marks, side = text[:-2].replace("/", ""), text[-1]
-        mine = sum(1 << at for at, mark in enumerate(marks) if mark == side)
-        theirs = sum(1 << at for at, mark in enumerate(marks) if mark not in (side, "."))
-        return Discs(mine, theirs, side)
+        side = "XO".index(marks[64])
+        discs = [sum(shift(1, at) for at in range(64) if marks[at] == mark) for mark in "XO"]
+        return [discs[side], discs[1 - side], side]
 
-    def format(self, state: Discs) -> str:
-        other = "O" if state.side == "X" else "X"
+    def format(self, state: Sequence[int]) -> str:
+        symbols = ".XO" if state[SIDE] == 0 else ".OX"
         marks = "".join(
-            state.side if cell & state.mine else other if cell & state.theirs else "."
-            for cell in CELLS.values()
+            symbols[(state[MINE] >> at & 1) + 2 * (state[THEIRS] >> at & 1)] for at in range(64)
         )
-        return "/".join(marks[at : at + 8] for at in range(0, 64, 8)) + " " + state.side
+        return "/".join(marks[at : at + 8] for at in range(0, 64, 8)) + " " + self.to_move(state)

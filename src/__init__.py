@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from plystorm.engine.client import connect
     from plystorm.engine.embedded import Engine, best_move
     from plystorm.engine.pending import Pending
+    from plystorm.games.array_game import ArrayGame
     from plystorm.games.catalog import register_game
     from plystorm.games.game import Game
     from plystorm.protocol.reply import Reply
     from plystorm.protocol.tree_node import TreeNode
 
 __all__ = [
+    "ArrayGame",
     "Engine",
     "Game",
     "Pending",
@@ -33,6 +35,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "ArrayGame": "games.array_game",
     "Engine": "engine.embedded",
     "Game": "games.game",
     "register_game": "games.catalog",

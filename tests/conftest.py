@@ -14,8 +14,11 @@ pytest_plugins = ["tests.fixtures.commands", "tests.fixtures.engines", "tests.fi
 
 ROOT = Path(__file__).resolve().parent.parent
 GAME_FILES = [
-    str(ROOT / name)
-    for name in ("examples/nim.py", "examples/othello.py", "tests/games/awkward.py")
+    *(str(ROOT / f"examples/{name}.py") for name in ("nim", "othello", "kalah", "checkers")),
+    *(
+        str(ROOT / f"tests/games/{name}.py")
+        for name in ("awkward", "awkward_arrays", "jumbles", "plain_othello")
+    ),
 ]
 SERVICE_FIXTURES = {"cluster", "redis_url"}
 

@@ -9,6 +9,7 @@ import math
 import os
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,9 @@ from pystorm.component import Tuple
 
 from plystorm.coordinator.batches import score_positions
 from plystorm.coordinator.cheap import score_children
+from plystorm.errors import SetupError
+from plystorm.games.catalog import registry
+from plystorm.scoring.array.scorer import compile_ahead
 from plystorm.scoring.table import TranspositionTable
 from plystorm.store.messages import Report
 from plystorm.storm.component import SMALL_TABLE_MB, BatchBolt, streams
@@ -39,6 +43,12 @@ def linger_poll_seconds(slots: int) -> float:
     return max(0.002, slots / 8000)
 
 
+def _compile_games() -> None:
+    with suppress(SetupError):  # a request for a game says why the installed ones cannot be listed
+        registry.classes()
+    compile_ahead(registry.loaded())
+
+
 class ScoreBolt(BatchBolt):
     outputs = streams("reports", "values")
 
@@ -50,6 +60,8 @@ class ScoreBolt(BatchBolt):
                 log.error("a slot's process died or hung in a search, and is replaced")
                 self.fail(tuple_id)
         super().initialize(storm_conf, context)
+        if context["componentid"] == SLOTS_COMPONENT:
+            self.run_at_length(_compile_games)
 
     def prepare(self) -> None:
         remove_earlier_tables_soon(self.deployment)

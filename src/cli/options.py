@@ -159,9 +159,9 @@ class EngineOptions:
         if self.cluster:
             registry.add_files_if_possible(Settings.for_client().game_files)
 
-    def open(self) -> "BaseEngine":
+    def open(self, precompile: bool = False) -> "BaseEngine":
         if not self.cluster:
-            return plystorm.Engine(threads=self.threads, table_mb=self.table_mb)
+            return plystorm.Engine(self.threads, self.table_mb, precompile=precompile)
         if self.threads or self.table_mb:
             raise typer.BadParameter("--threads and --table-mb do not apply to the cluster")
         return plystorm.connect()

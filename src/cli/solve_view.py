@@ -11,7 +11,7 @@ from plystorm.cli.terminal import note, redraw_line
 from plystorm.engine.long_solve import Standing
 from plystorm.formats.phrases import printable
 from plystorm.proofs.file import Header
-from plystorm.scoring.score import WIN
+from plystorm.scoring.score import WIN, is_decisive
 
 LOG_SECONDS = 2.0, 60.0
 """Off a terminal, each wait for the next line is half the time so far, within these limits."""
@@ -78,14 +78,21 @@ class SolveView:
 def claim_in_words(header: Header) -> str:
     lower, upper = header.lower, header.upper
     result = {"win": "wins", "loss": "loses", "draw": "draws"}[header.outcome]
-    plies = WIN - max(lower, -upper)
-    when = f" {'in' if lower == upper else 'within'} {plies} plies" if 1 < plies < WIN else ""
-    return printable(f"in {header.game}, {header.to_move} to move {result}{when}")
+    how = _extent(lower, upper) if header.outcome != "draw" else ""
+    return printable(f"in {header.game}, {header.to_move} to move {result}{how}")
+
+
+def _extent(lower: int, upper: int) -> str:
+    """How soon a win or a loss comes, or by what margin."""
+    least = max(lower, -upper)
+    if not is_decisive(least):
+        return f" by {least}{'' if lower == upper else ' or more'}"
+    return f" {'in' if lower == upper else 'within'} {WIN - least} plies" * (least < WIN - 1)
 
 
 def _proved(lower: int, upper: int) -> str:
     if lower > 0 or upper < 0:
-        return f"a {'win' if lower > 0 else 'loss'} within {WIN - max(lower, -upper)}"
+        return f"a {'win' if lower > 0 else 'loss'}{_extent(lower, upper).removesuffix(' plies')}"
     if lower == 0 or upper == 0:
         return "a draw" if lower == upper else "no loss" if lower == 0 else "no win"
     return "open"

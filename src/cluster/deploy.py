@@ -41,8 +41,8 @@ def deploy(
     return str(topology.config[DEPLOYMENT])
 
 
-def has_started(settings: Settings, deployment: str) -> bool:
-    """Whether this deployment runs. A reply is no proof, since the old workers linger briefly."""
+def has_started(settings: Settings, deployment: str = "*") -> bool:
+    """Whether its slots are ready. A reply is no proof, since the old workers linger briefly."""
     try:
         with closing(RedisStore(settings)) as store:
             return bool(store.redis.pubsub_channels(presence_channel(deployment)))

@@ -13,7 +13,8 @@ from plystorm.store.scheduling import QueuedJob
 from plystorm.timings import RECONCILE_SECONDS
 from plystorm.tree.admitted import AdmittedRequest
 from plystorm.tree.iterations import reason_to_finish
-from plystorm.tree.node import UNKNOWN
+from plystorm.tree.node import UNKNOWN, Bounds, across
+from plystorm.worker.expansion import label_of, read_label
 from plystorm.worker.leaf_search import SearchPool
 
 FEWEST_IN_FLIGHT = 32
@@ -26,7 +27,8 @@ class _GraphNode:
     """A position. Transpositions give it several parents. Its score is seen by the root's side."""
 
     ply: int
-    board: str
+    label: str
+    is_max: bool
     children: "dict[str, _GraphNode] | None" = None
     """None until it is expanded."""
     parents: "list[_GraphNode]" = field(default_factory=list)
@@ -35,7 +37,7 @@ class _GraphNode:
 
     @property
     def name(self) -> str:
-        return f"position:{self.ply}:{self.board}" if self.ply else ROOT
+        return f"position:{self.ply}:{self.label}" if self.ply else ROOT
 
     def best_move(self) -> str:
         children = self.children or {}
@@ -45,8 +47,8 @@ class _GraphNode:
 class FullTree(OpenRequest):
     def __init__(self, admitted: AdmittedRequest, settings: Settings, pool: SearchPool) -> None:
         super().__init__(admitted, settings, pool)
-        self._root = _GraphNode(0, admitted.request.game.format(admitted.request.position))
-        self._nodes = {(0, self._root.board): self._root}
+        self._root = self._new_node(0, label_of(admitted.request, admitted.request.position))
+        self._nodes = {(0, self._root.label): self._root}
         # Last in, first out: subtrees finish one by one, so no single fold is large.
         self._waiting = [self._root]
         self._in_flight: set[_GraphNode] = set()
@@ -76,8 +78,8 @@ class FullTree(OpenRequest):
     def absorb(self, report: Report) -> None:
         super().absorb(report)
         self.tree.merge(report.results)
-        for ply, board, children, score in report.expansions:
-            node = self._nodes.get((ply, board))
+        for ply, label, children, score in report.expansions:
+            node = self._nodes.get((ply, label))
             if node is not None and node.children is None:
                 self._in_flight.discard(node)
                 self._stalls_at = 0.0
@@ -99,17 +101,22 @@ class FullTree(OpenRequest):
         update = self._update(self._changed_records(), min(self._stalls_at, clock.end))
         return update._replace(expansions=self._dispatch())
 
+    def _new_node(self, ply: int, label: str) -> _GraphNode:
+        request = self.admitted.request
+        _, side = read_label(request, ply, label)
+        return _GraphNode(ply, label, side == request.position.to_move)
+
     def _expand(self, node: _GraphNode, children: list[tuple[str, str]], score: int | None) -> None:
         ply = node.ply + 1
-        unseen = sum((ply, board) not in self._nodes for _, board in children)
+        unseen = sum((ply, label) not in self._nodes for _, label in children)
         if len(self._nodes) + unseen > self._settings.limits.stored_nodes:
             self.stopped = "limit"
             return
         node.children = {}
-        for move, board in children:
-            child = self._nodes.get((ply, board))
+        for move, label in children:
+            child = self._nodes.get((ply, label))
             if child is None:
-                child = self._nodes[ply, board] = _GraphNode(ply, board)
+                child = self._nodes[ply, label] = self._new_node(ply, label)
                 self._waiting.append(child)
             if child.score is None:
                 child.parents.append(node)
@@ -127,7 +134,7 @@ class FullTree(OpenRequest):
             children = (node.children or {}).values()
             scores = [child.score for child in children if child.score is not None]
             if node.score is None and len(scores) == len(children):
-                node.score = min(scores) if node.ply % 2 else max(scores)
+                node.score = max(scores) if node.is_max else min(scores)
                 node.games = sum([child.games for child in children])
                 self._changed.add(node)
                 ready += node.parents
@@ -136,7 +143,7 @@ class FullTree(OpenRequest):
     def _dispatch(self) -> list[bytes]:
         batches = []
         while self._waiting and len(self._in_flight) <= max(self._settings.batch, FEWEST_IN_FLIGHT):
-            positions = [(each.ply, each.board) for each in self._next_batch()]
+            positions = [(each.ply, each.label) for each in self._next_batch()]
             batches.append(pack((self.admitted.to_wire(), positions)))
         return batches
 
@@ -146,7 +153,7 @@ class FullTree(OpenRequest):
             self._next_batch()
             # A slot withdraws the job that it has finished by name, perhaps after this is offered.
             self._job_name = f"positions:{self.version}"
-        positions = sorted((each.ply, each.board) for each in self._in_flight)
+        positions = sorted((each.ply, each.label) for each in self._in_flight)
         return {self._job_name: self._lone_job(positions)}
 
     def _next_batch(self) -> list[_GraphNode]:
@@ -162,7 +169,8 @@ class FullTree(OpenRequest):
         return written
 
     def _record(self, node: _GraphNode) -> Record:
-        record: dict[str, str | int] = {"board": node.board, "role": records.role_at(node.ply)}
+        board, _ = read_label(self.admitted.request, node.ply, node.label)
+        record: dict[str, str | int] = {"board": board, "role": records.role(node.is_max)}
         if node.score is not None:
             record |= {"score": node.score, "bound": "exact", "games": str(node.games)}
         if node.children:
@@ -175,10 +183,7 @@ class FullTree(OpenRequest):
 
     def _close(self, stopped: str, now: float) -> Update:
         tree, root = self.tree, self._root
-        children = [
-            (move, UNKNOWN if child.score is None else (-child.score, -child.score, _line(child)))
-            for move, child in (root.children or {}).items()
-        ]
+        children = [(move, _bounds(child)) for move, child in (root.children or {}).items()]
         tree.merge([(tree.final_depth, (), UNKNOWN, children)])
         if root.score is not None:
             stopped = reason_to_finish(tree) or stopped
@@ -189,6 +194,12 @@ class FullTree(OpenRequest):
         written = self._changed_records()
         written[ROOT] = {**self._record(root), **records.answered_root(reply)}
         return self.closing(reply, written, now)
+
+
+def _bounds(node: _GraphNode) -> Bounds:
+    if node.score is None:
+        return UNKNOWN
+    return *across(node.score, node.score, node.is_max), _line(node)
 
 
 def _line(node: _GraphNode) -> list[str]:

@@ -15,6 +15,8 @@ from plystorm.errors import RequestError, SetupError
 from plystorm.games.catalog import registry
 from plystorm.protocol.reply import Reply, error_fields
 from plystorm.protocol.tree_node import TreeNode
+from plystorm.scoring.array.scorer import compile_ahead
+from plystorm.scoring.catalog import scorer_for
 from plystorm.scoring.table import TranspositionTable
 from plystorm.settings import Settings
 from plystorm.store.contract import Store
@@ -35,9 +37,14 @@ MOST_THREADS = 1024
 
 
 class Engine(BaseEngine):
-    """Searches on `threads` cores, by default all, over one table of `table_mb` megabytes."""
+    """Searches on `threads` cores, by default all, over one table of `table_mb` megabytes.
 
-    def __init__(self, threads: int | None = None, table_mb: int | None = None) -> None:
+    It compiles the registered ArrayGames now, or without `precompile` each at its first request.
+    """
+
+    def __init__(
+        self, threads: int | None = None, table_mb: int | None = None, *, precompile: bool = True
+    ) -> None:
         if threads is not None and (type(threads) is not int or not 1 <= threads <= MOST_THREADS):
             raise SetupError(f"threads must be a whole number from 1 to {MOST_THREADS}")
         changes = {"slots": threads or _cores()}
@@ -47,6 +54,7 @@ class Engine(BaseEngine):
         super().__init__(settings.limits)
         for path in settings.game_files:
             registry.add_file(path)
+        compile_ahead(registry.loaded() if precompile else ())
         self.window = REQUESTS_PER_THREAD * settings.slots
         self.least_in_flight = settings.slots + 1
         self._pool = SearchPool(TranspositionTable(settings.table_mb))
@@ -72,9 +80,9 @@ class Engine(BaseEngine):
         self._open_runtime()
 
     def _start(self, ticket: Ticket, bulk: bool) -> None:
-        admitted = _admitted(ticket, bulk)
         needs_threads = ticket.request.full_tree or ticket.request.game.is_plugin
         try:
+            admitted = _admitted(ticket, bulk)
             if needs_threads or not self._answer_inline(admitted, ticket):
                 self._runtime.admit(admitted, ticket)
         except RequestError as fault:  # of a plug-in's code
@@ -120,6 +128,7 @@ def _shared_engine() -> Engine:
 
 
 def _admitted(ticket: Ticket, bulk: bool) -> AdmittedRequest:
+    scorer_for(ticket.request.game).prepare()  # before the request's clock starts
     now, due = time.time(), None
     if ticket.request.deadline_ms is not None:
         allowed = ticket.request.deadline_ms / 1000

@@ -25,11 +25,13 @@ def printable(text: str) -> str:
 
 
 def value_label(score: int | None, bound: str | None, outcome: str | None = None) -> str:
-    """Such as `win 3`, `draw`, `+120` or `<=loss 8`. Wins and losses are counted in plies."""
+    """Such as `win 3`, `draw`, `+120`, `<=loss 8` or `win by 4`. A bare count is of plies."""
     if score is None:
         return outcome or "?"
     if is_decisive(score):
         value = f"{'win' if score > 0 else 'loss'} {WIN - abs(score)}"
+    elif outcome in ("win", "loss"):
+        value = f"{outcome} by {abs(score)}"
     else:
         value = "draw" if outcome == "draw" else f"{score:+}" if score else "0"
     return _BOUND_SIGNS.get(bound or "", "") + value
@@ -48,6 +50,8 @@ def verdict(reply: Reply) -> str:
     if reply.outcome == "draw":
         return f"{play}, and best play is a draw."
     ends = "and wins" if reply.outcome == "win" else "but loses"
+    if reply.plies is None:
+        return f"{play} {ends} by {abs(reply.score)}{'' if reply.exact else ' or more'}."
     if reply.plies == 1:
         return f"{play} {ends}."
     return f"{play} {ends} {'in' if reply.exact else 'within'} {reply.plies} plies."

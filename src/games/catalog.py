@@ -4,14 +4,19 @@ import re
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from plystorm.errors import SetupError
 from plystorm.games import connect4, gomoku, mnk
-from plystorm.games.plugin import Plugin
-from plystorm.games.registry import GameClass, Registry, family_of
+from plystorm.games.array_game import ArrayGame
+from plystorm.games.own.interpreted import ArrayPlugin
+from plystorm.games.own.open_spiel import OpenSpiel
+from plystorm.games.own.plugin import Plugin
+from plystorm.games.own.registry import GameClass, Registry, family_of
 from plystorm.games.rules import Rules
 from plystorm.games.wording import quoted
+
+G = TypeVar("G", bound=GameClass)
 
 FAMILIES = {
     family_of(family.name): family
@@ -69,7 +74,8 @@ def _plugin(name: str, family: str, argument: str | None) -> Plugin:
         plugins = registry.classes()
     except SetupError as error:
         raise ValueError(f"{quoted(name)} cannot be looked for: {error}") from None
-    if family not in plugins:
+    kind: Any = plugins.get(family, OpenSpiel if family == OpenSpiel.name else None)
+    if kind is None:
         nearest = get_close_matches(family[:40], [*FAMILIES, *plugins], n=1)
         hint = f" (did you mean {nearest[0]}?)" if nearest else ""
         *others, last = *spellings(), *(each.name for each in plugins.values())
@@ -77,11 +83,11 @@ def _plugin(name: str, family: str, argument: str | None) -> Plugin:
             f"unknown game {quoted(name)}{hint}; the games are {', '.join(others)} and {last}"
         )
     revision = registry.revisions[family]
-    kind: Any = plugins[family]
+    wrapped = ArrayPlugin if issubclass(kind, ArrayGame) else Plugin
     try:
         if argument is None:
-            return Plugin(kind.name, kind(), revision)
-        return Plugin(f"{kind.name}:{argument}", kind(argument), revision)
+            return wrapped(kind.name, kind(), revision)
+        return wrapped(f"{kind.name}:{argument}", kind(argument), revision)
     except (Exception, SystemExit) as error:
         raise ValueError(f"{quoted(name)} is not supported: {str(error)[:500]}") from None
 
@@ -92,7 +98,7 @@ def _numbers(size: str) -> list[int]:
     return [int(part) if re.fullmatch("[0-9]{1,3}", part) else 0 for part in parts]
 
 
-def register_game(game: GameClass) -> GameClass:
+def register_game(game: G) -> G:
     """Lets requests in this process name a game of your own. It can decorate the class.
 
     Registering it again, as rerunning a notebook's cell does, replaces it.

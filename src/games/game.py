@@ -7,13 +7,18 @@ from typing import Final, Generic, TypeVar
 HEURISTIC_LIMIT: Final = 900_000
 """No heuristic score is larger, so anything beyond is a proved win or loss."""
 
+WIN: Final = 1_000_000
+"""A win in n plies scores WIN - n, and a loss the negative."""
+
 State = TypeVar("State", bound=Hashable)
 
 
 class Game(ABC, Generic[State]):
-    """The rules of a game for two players who alternate, over an immutable state."""
+    """The rules of a game for two players, over an immutable state."""
 
     name: str
+    margins = False
+    """Whether `result` gives the final margin, on the scale of `evaluate`."""
 
     @abstractmethod
     def start(self) -> State:
@@ -29,7 +34,7 @@ class Game(ABC, Generic[State]):
 
     @abstractmethod
     def result(self, state: State) -> int | None:
-        """1, 0 or -1 for the side to move, or None while play goes on."""
+        """1, 0 or -1 for the side to move, or with `margins` the margin. None during play."""
 
     @abstractmethod
     def parse(self, text: str) -> State:
@@ -42,3 +47,10 @@ class Game(ABC, Generic[State]):
     def evaluate(self, state: State) -> int:
         """A heuristic for the side to move, within HEURISTIC_LIMIT of 0, where depth runs out."""
         return 0
+
+    def to_move(self, state: State) -> str | None:
+        """Either "X" or "O". If `play` leaves it unchanged, the same side moves again.
+
+        Without this method the sides take turns.
+        """
+        return None

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from plystorm.games.game import Game
+from plystorm.games.game import WIN, Game
 from plystorm.games.notation.text import Notation
 
 Position = Any
@@ -89,6 +89,8 @@ class Rules(Game[P]):
     """Whether `plies_left` is the most that the game can last, and not just a search's limit."""
     is_plugin = False
     """Whether its code is a user's, which may be slow or fatal. Only a slot may search it."""
+    has_extra_turns = False
+    """Whether `play` may leave the same side to move."""
     revision = 0
     """How often a plug-in's class had been replaced when these rules were made from it."""
     is_tiny = False
@@ -105,6 +107,11 @@ class Rules(Game[P]):
         position: Position = self.parse(board)
         restored: P = position._replace(to_move=to_move)
         return restored
+
+    def final_score(self, state: P) -> int | None:
+        """What a finished game is worth to the side to move. None while play goes on."""
+        result = self.result(state)
+        return result if result is None or self.margins else result * WIN
 
     def diagram(self, state: P, before: P | None = None) -> Diagram | None:
         """`before` is the position a move earlier. With no diagram, `format`'s text is shown."""

@@ -55,9 +55,11 @@ def _outcome(lower: int, upper: int) -> str | None:
     return "win" if lower > 0 else "loss" if upper < 0 else "draw" if lower == upper else None
 
 
-def _after_a_move(lower: int, upper: int) -> _Bounds:
-    """The same bounds for the other side, a ply later."""
-    return from_root(-upper, 1), from_root(-lower, 1)
+def _after_a_move(before: Position, after: Position, lower: int, upper: int) -> _Bounds:
+    """The same bounds a ply later, for the side that is then to move."""
+    if after.to_move != before.to_move:
+        lower, upper = -upper, -lower
+    return from_root(lower, 1), from_root(upper, 1)
 
 
 class _Checker:
@@ -127,12 +129,12 @@ class _Checker:
     def _needs(self, line: Line) -> dict[str, _Bounds]:
         """Checks one line's own step. Returns the bounds that it needs after each move."""
         number, row, position = line
-        result = self._game.result(position)
-        if result is not None or row.by == BY_RULES:
-            if row.by != BY_RULES or result is None:
-                raise Flaw(number, f"the game is {'not ' * (result is None)}over")
-            if not row.lower <= result * WIN <= row.upper:
-                raise Flaw(number, f"the game is over with a score of {result * WIN}")
+        score = self._game.final_score(position)
+        if score is not None or row.by == BY_RULES:
+            if row.by != BY_RULES or score is None:
+                raise Flaw(number, f"the game is {'not ' * (score is None)}over")
+            if not row.lower <= score <= row.upper:
+                raise Flaw(number, f"the game is over with a score of {score}")
         elif row.by == BY_MOVES:
             return self._needs_of_moves(line)
         elif row.by == BY_SYMMETRY:
@@ -155,7 +157,10 @@ class _Checker:
         for move in bounds:
             if (*row.path, move) not in self._lines:
                 raise Flaw(number, f"the move {quoted(move)} has no line")
-        return {move: _after_a_move(*each) for move, each in bounds.items()}
+        return {
+            move: _after_a_move(position, self._lines[(*row.path, move)].position, *each)
+            for move, each in bounds.items()
+        }
 
     def _check_symmetry(self, line: Line) -> None:
         number, row, _ = line

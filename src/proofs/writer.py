@@ -10,8 +10,8 @@ from plystorm.proofs.file import BY_MOVES, BY_RULES, BY_SEARCH, BY_SYMMETRY, Hea
 from plystorm.protocol.reply import Reply
 from plystorm.protocol.request import Request
 from plystorm.scoring.score import SOLVE, WIN, from_root, to_root
-from plystorm.tree.node import UNKNOWN, Bounds, Node, NodeResult, Path
-from plystorm.tree.search_tree import SearchTree, legal_moves
+from plystorm.tree.node import UNKNOWN, Bounds, Node, NodeResult, Path, across
+from plystorm.tree.search_tree import SearchTree, extra_turns, legal_moves
 
 LISTED_PLIES = 2
 """However quick the solve was, a proof lists the moves so deep, to show the defender's replies."""
@@ -52,7 +52,11 @@ def proof_of(tree: SearchTree, reply: Reply) -> tuple[Header, list[Row]]:
 def results_in(request: Request, header: Header, rows: Iterable[Row]) -> list[NodeResult]:
     """What a file knows. Of a proof that is the claim alone, since it leaves moves out."""
     if header.finished:
-        claims = {move: (-upper, -lower, ()) for move, (lower, upper) in header.moves.items()}
+        again = extra_turns(request, ()) if header.moves else ()
+        claims = {
+            move: (*across(lower, upper, move in again), ())
+            for move, (lower, upper) in header.moves.items()
+        }
         children = [(move, claims.get(move, UNKNOWN)) for move in legal_moves(request)]
         return [(SOLVE, (), (header.lower, header.upper, [header.move]), children)]
     bounds: dict[Path, Bounds] = {}
@@ -74,7 +78,7 @@ def _row(game: Rules[Any], path: Path, position: Position, lower: int, upper: in
 def _claimed(scored: Mapping[str, Any], exact: bool) -> tuple[int, int]:
     if scored["outcome"] == "draw":
         return 0, 0
-    score = WIN - scored["plies"]
+    score = abs(scored["score"]) if scored["plies"] is None else WIN - scored["plies"]
     if scored["outcome"] == "win":
         return score, score if exact else WIN
     return -score if exact else -WIN, -score
@@ -105,7 +109,8 @@ class _Prover:
         proved: list[str] = []
         for move, (lower, upper) in claims.items():
             after = game.play(position, move)
-            child = _row(game, (*row.path, move), after, from_root(-upper, 1), from_root(-lower, 1))
+            bounds = across(lower, upper, after.to_move == position.to_move)
+            child = _row(game, (*row.path, move), after, *(from_root(each, 1) for each in bounds))
             for twin in proved:
                 stronger = claims[twin][0] >= lower and claims[twin][1] <= upper
                 if stronger and (move, twin) in twins and game.result(after) is None:
@@ -120,11 +125,15 @@ class _Prover:
         game = self._game
         if not row.path:
             return [self._header.move]
-        results = {move: game.result(game.play(position, move)) for move in game.moves(position)}
-        moves = [move for move, result in results.items() if result == -1]
+        moves = []
+        for move in game.moves(position):
+            after = game.play(position, move)
+            if (score := game.final_score(after)) is not None:
+                worth = to_root(score if after.to_move == position.to_move else -score, 1)
+                moves += [move] * (worth >= row.lower)
         if node is not None:
             lower = to_root(row.lower, len(row.path))
-            moves += [move for move, child in node.children.items() if -child.upper >= lower]
+            moves += [move for move, child in node.children.items() if child.worth[0] >= lower]
             moves += node.line[:1] if node.lower >= lower else ()
         return moves[:1]
 

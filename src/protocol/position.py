@@ -51,7 +51,8 @@ def read_play(
                 raise
             board, moves = None, board
     if board is None:
-        start = game.start()._replace(to_move=to_move or "X")
+        start = game.start()
+        start = start._replace(to_move=to_move or start.to_move)
     played, end = notation.read_moves(start, moves)
     return start, played, end
 

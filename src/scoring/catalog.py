@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from plystorm.games.rules import Rules
+from plystorm.scoring.array.scorer import ArrayScorer
 from plystorm.scoring.contract import Scorer, Search
 from plystorm.scoring.grid_scorer import ConnectFourScorer, GomokuScorer, MnkScorer
 from plystorm.scoring.plugin.search import PluginScorer
@@ -12,6 +13,7 @@ from plystorm.scoring.table import TranspositionTable
 
 _EXACT: dict[str, Callable[[Any], Scorer]] = {
     "python": PluginScorer,
+    "array": ArrayScorer,
     "mnk": MnkScorer,
     "connect4": ConnectFourScorer,
     "gomoku": partial(GomokuScorer, selective=False),

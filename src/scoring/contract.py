@@ -88,6 +88,9 @@ class Scorer(Protocol):
     list only the moves that it searched.
     """
 
+    def prepare(self) -> None:
+        """Does whatever would delay the first search, such as compiling. Raises RequestError."""
+
     def new_search(self, table: TranspositionTable) -> Search: ...
 
     def is_cheap(self, position: Position, depth: int) -> bool:

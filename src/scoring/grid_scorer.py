@@ -1,13 +1,11 @@
 """The games on a grid, each searched by the compiled kernel that fits its board."""
 
-from importlib import import_module
 from itertools import product
-from types import ModuleType
 
-from plystorm.errors import SetupError
 from plystorm.games.grid import GridGame, Position
 from plystorm.scoring.contract import Search
 from plystorm.scoring.gomoku_weights import Weights
+from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.table import TranspositionTable
 
 CHEAP_LEAVES = 5_000
@@ -23,7 +21,10 @@ class GridScorer:
 
     def __init__(self, game: GridGame, kernel: str) -> None:
         self._game = game
-        self._kernel = _load_kernel(kernel)
+        self._kernel = load_kernel(kernel)
+
+    def prepare(self) -> None:
+        pass
 
     def new_search(self, table: TranspositionTable) -> Search:
         search: Search = self._kernel.Search(self._rules, table)
@@ -84,7 +85,7 @@ class GomokuScorer(GridScorer):
 
 def supported_lanes() -> list[int]:
     """The widths of the Connect Four kernels that this processor can run."""
-    return sorted({1, _load_kernel("_connect4_standard_1").lanes_supported()})
+    return sorted({1, load_kernel("_connect4_standard_1").lanes_supported()})
 
 
 def _bits(width: int, height: int) -> int:
@@ -95,13 +96,3 @@ def _first_key(size: tuple[int, int]) -> int:
     """Sizes share a table, so each that has compact entries gets its own range of keys."""
     compact = [each for each in product(range(4, 14), repeat=2) if _bits(*each) <= COMPACT_BITS]
     return 1 + sum(1 << _bits(*each) for each in compact if each < size) if size in compact else 0
-
-
-def _load_kernel(name: str) -> ModuleType:
-    try:
-        return import_module(f"plystorm.scoring.{name}")
-    except ModuleNotFoundError as error:
-        raise SetupError(
-            "Plystorm's search is not compiled. Install the package with pip, "
-            "or run `make run` in a checkout."
-        ) from error

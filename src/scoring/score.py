@@ -3,9 +3,7 @@
 from typing import Final
 
 from plystorm.games.game import HEURISTIC_LIMIT as HEURISTIC_LIMIT
-
-WIN: Final = 1_000_000
-"""A win in n plies scores WIN - n, and a loss the negative."""
+from plystorm.games.game import WIN as WIN
 
 SOLVE: Final = 999
 """The depth of a search that goes on to the end of the game."""

@@ -40,8 +40,8 @@ class TranspositionTable:
         """The same for all who share it."""
         self.words = memory[: -len(STAMP)].cast("Q")
         self.address = _address(self.words)
-        self.objects: dict[tuple[str, int], Any] = {}
-        """By game and revision, the entries whose positions fit no word. No file holds these."""
+        self.objects: dict[tuple[str, int, str], Any] = {}
+        """By game, revision and kind, the entries that are Python objects. No file holds these."""
 
     def clear(self) -> None:
         """Forget everything. No search may be running."""

@@ -31,13 +31,19 @@ class FrontierSpout(Component, Spout):  # type: ignore[misc]
 
     def prepare(self) -> None:
         slots = len(self.tasks_of(SLOTS_COMPONENT))
-        self._free = list(range(self.index, slots, self.siblings))
+        self._starting = {f"slot {each}": each for each in range(self.index, slots, self.siblings)}
+        """The slots that have yet to ack an empty tuple. They may be compiling a game."""
+        self._to_greet = list(self._starting)
+        self._free: list[int] = []
         self._busy: dict[str, int] = {}
         self._tuple_ids = count()
         self._wakeups: Any = None
         self._wait_until = 0.0
 
     def next_tuple(self) -> None:
+        while self._to_greet:
+            tup_id = self._to_greet.pop()
+            self.send("jobs", [], self._starting[tup_id], tup_id=tup_id)
         try:
             self._wait()
             self._dispatch(time.time())
@@ -47,18 +53,25 @@ class FrontierSpout(Component, Spout):  # type: ignore[misc]
             time.sleep(RETRY_SECONDS)
 
     def ack(self, tup_id: str) -> None:
-        if tup_id in self._busy:
-            # First in line, because it has the stack of the job that it gave back.
-            self._free.insert(0, self._busy.pop(tup_id))
-            self._wait_until = 0.0
+        for slots in (self._busy, self._starting):
+            if tup_id in slots:
+                # First in line, because it has the stack of the job that it gave back.
+                self._free.insert(0, slots.pop(tup_id))
+                self._wait_until = 0.0
 
-    fail = ack
+    def fail(self, tup_id: str) -> None:
+        if tup_id in self._starting:
+            self._to_greet.append(tup_id)
+        else:
+            self.ack(tup_id)
 
     def _wait(self) -> None:
         if self._wakeups is None:
             wakeups = self.store.redis.pubsub()
-            wakeups.subscribe(WAKE_CHANNEL, presence_channel(self.deployment))
+            wakeups.subscribe(WAKE_CHANNEL)
             self._wakeups = wakeups
+        if not self._starting and len(self._wakeups.channels) == 1:
+            self._wakeups.subscribe(presence_channel(self.deployment))
         timeout = max(0.0, self._wait_until - time.time())
         while self._wakeups.get_message(timeout=timeout):
             timeout = 0.0
@@ -78,6 +91,6 @@ class FrontierSpout(Component, Spout):  # type: ignore[misc]
                 self._busy[tup_id] = slot
                 self._free.remove(slot)
                 self.send("jobs", [slot], slot, tup_id=tup_id)
-        needs_ack = waiting and self._busy and busy_slots < self.settings.slots
+        needs_ack = waiting and (self._busy or self._starting) and busy_slots < self.settings.slots
         pause = 0.0 if batches else ACK_SECONDS if needs_ack else IDLE_SECONDS
         self._wait_until = min(now + pause, next_due)

@@ -9,7 +9,7 @@ from typing import Any
 
 from plystorm.protocol.request import Request
 from plystorm.store.contract import Record
-from plystorm.tree.node import Node, NodeResult, Path
+from plystorm.tree.node import Node, NodeResult, Path, across
 from plystorm.tree.root_moves import bounded_score
 from plystorm.tree.search_tree import position_after
 
@@ -27,8 +27,9 @@ def node_name(depth: int, path: Path) -> str:
     return f"node:{depth}:{','.join(moves)}"
 
 
-def role_at(ply: int) -> str:
-    return "min" if ply % 2 else "max"
+def role(is_max: bool) -> str:
+    """A node is a max node wherever the root's side is to move."""
+    return "max" if is_max else "min"
 
 
 def unscored_root(request: Request, moves: Iterable[str]) -> Record:
@@ -40,13 +41,16 @@ def unscored_root(request: Request, moves: Iterable[str]) -> Record:
 
 def node_record(request: Request, node: Node) -> dict[str, str | int]:
     ply = len(node.path)
-    lower, upper = (-node.upper, -node.lower) if ply % 2 else (node.lower, node.upper)
     position = position_after(request, node.path)
+    is_max = position.to_move == request.position.to_move
+    lower, upper = across(node.lower, node.upper, is_max)
     best = node.line[0] if node.line else ""
-    score, bound = _for_root(ply, bounded_score(node.lower, node.upper, ply + 1, node.lower >= 0))
+    score, bound = _for_root(
+        is_max, bounded_score(node.lower, node.upper, ply + 1, node.lower >= 0)
+    )
     record: dict[str, str | int] = {
         "board": request.game.format(position),
-        "role": role_at(ply),
+        "role": role(is_max),
         "score": score,
         "bound": bound,
         "lower": lower,
@@ -55,10 +59,10 @@ def node_record(request: Request, node: Node) -> dict[str, str | int]:
     }
     for move in request.game.moves(position):
         child = node.children.get(move)
-        value = bounded_score(-child.upper, -child.lower, ply + 1, move == best) if child else None
+        value = bounded_score(*child.worth, ply + 1, move == best) if child else None
         if move == best and node.exact:
             value = bounded_score(node.lower, node.upper, ply + 1, True)
-        _set_child(record, move, *_for_root(ply, value))
+        _set_child(record, move, *_for_root(is_max, value))
     return record
 
 
@@ -104,8 +108,8 @@ def _set_child(record: dict[str, str | int], move: str, score: str | int, bound:
         record["bound:" + move] = bound
 
 
-def _for_root(ply: int, value: tuple[int, str] | None) -> tuple[str | int, str]:
+def _for_root(is_max: bool, value: tuple[int, str] | None) -> tuple[str | int, str]:
     if value is None:
         return "", UNSEARCHED
     score, bound = value
-    return (-score, _OPPOSITE[bound]) if ply % 2 else (score, bound)
+    return (score, bound) if is_max else (-score, _OPPOSITE[bound])

@@ -1,14 +1,14 @@
 """Reads a request's records as a tree for people to look at, during its search or after it."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from plystorm.games.rules import Position, Rules
+from plystorm.games.rules import Position
 from plystorm.protocol.request import Request
 from plystorm.protocol.tree_node import TreeNode
 from plystorm.scoring.score import WIN
 from plystorm.store.contract import ROOT, Store
-from plystorm.store.node_records import UNSEARCHED, redis_key, role_at
+from plystorm.store.node_records import UNSEARCHED, redis_key, role
 
 
 class _Branch(NamedTuple):
@@ -38,16 +38,16 @@ def read_tree(store: Store, key: str, request: Request, levels: int) -> TreeNode
             child._replace(name=child.name[prefix:])
             for branch in level
             if branch.name in records
-            for child in _open(game, branch, records[branch.name], ply + 1, finished)
+            for child in _open(request, branch, records[branch.name], finished)
         ]
     return root
 
 
 def _open(
-    game: Rules[Any], branch: _Branch, record: Mapping[str, str], ply: int, finished: bool
+    request: Request, branch: _Branch, record: Mapping[str, str], finished: bool
 ) -> list[_Branch]:
     """Gives a node its children, and returns those that have records of their own."""
-    node = branch.node
+    game, node = request.game, branch.node
     if node.score is None:
         node.score, node.bound = _value(record.get("score"), record.get("bound"))
     alpha = max(branch.alpha, int(record.get("lower", -WIN)))
@@ -59,7 +59,8 @@ def _open(
         position = game.play(branch.position, move)
         score, bound = _value(record["child:" + move], record.get("bound:" + move, "exact"))
         link = record.get("node:" + move)
-        child = TreeNode(move, game.format(position), role_at(ply), score, bound)
+        is_max = position.to_move == request.position.to_move
+        child = TreeNode(move, game.format(position), role(is_max), score, bound)
         child.best = node.best and move == record.get("move")
         child.cutoff = score is None and link is None and (finished or alpha >= beta)
         node.children.append(child)

@@ -3,6 +3,7 @@
 import gc
 import json
 import logging
+import threading
 import time
 import zlib
 from base64 import b64decode, b64encode
@@ -24,6 +25,7 @@ from plystorm.store.messages import FORMAT, pack, unpack
 from plystorm.store.redis_store import RedisStore
 from plystorm.storm.deployment import DEPLOYMENT, SETTINGS, SETTINGS_FILE
 from plystorm.storm.pipe import Pipe
+from plystorm.timings import CALL_SECONDS
 
 log = logging.getLogger(__name__)
 
@@ -117,6 +119,14 @@ class BatchBolt(Component, Bolt):  # type: ignore[misc]
     def process_batch(self, batches: Mapping[str, Sequence[Any]], tuples: list[Tuple]) -> None:
         """`batches` holds each stream's items. Whatever is emitted is anchored to `tuples`."""
         raise NotImplementedError
+
+    def run_at_length(self, work: Callable[[], None]) -> None:
+        """Meanwhile it gives signs of life, since Storm ends a worker whose bolt is silent."""
+        thread = threading.Thread(target=work, daemon=True)
+        thread.start()
+        while thread.is_alive():
+            thread.join(CALL_SECONDS)
+            self.send_message({"command": "sync"})
 
     def settle(self, tuples: list[Tuple]) -> None:
         for tup in tuples:

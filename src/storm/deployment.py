@@ -12,5 +12,5 @@ SLOTS_COMPONENT = "search"
 
 
 def presence_channel(deployment: str) -> str:
-    """A Redis channel that carries nothing. It has a listener while the deployment runs."""
+    """A Redis channel that carries nothing. It has a listener once the deployment takes work."""
     return f"plystorm:deployment:{deployment}"

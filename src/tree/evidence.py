@@ -54,11 +54,14 @@ def _weigh(node: Node, target: int) -> Evidence:
     for index in reversed(range(len(children))):
         child, prior = children[index], CUTOFF_CHANCES[min(index, last)]
         total += prior
-        if -child.lower < target:  # refuted
+        if child.worth[1] < target:  # refuted
             later *= LATER_MOVE_FAILS
             continue
-        # The move reaches the target unless the child reaches the opposite one.
-        in_favour = 1 / evidence_of(child, 1 - target).ratio if child.children else 1.0
+        in_favour = 1.0
+        if child.children:
+            # Where the turn passes, the move reaches its target unless the child reaches its own.
+            ratio = evidence_of(child, child.target(target)).ratio
+            in_favour = ratio if child.again else 1 / ratio
         terms.append((child, prior * in_favour * later))
         later *= LATER_MOVE_FAILS + (1 - LATER_MOVE_FAILS) * in_favour
     weight = sum([term for _, term in terms])

@@ -5,6 +5,7 @@ only a few plies ahead. Then it sees the wins and losses within those plies and 
 leaves the choice to how the moves look.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any
@@ -52,7 +53,7 @@ def _playable(scores: Scores, sight: int) -> list[str]:
     """The moves that seem playable to one who sees only `sight` plies ahead."""
 
     def seen(each: Mapping[str, Any], outcome: str) -> bool:
-        return bool(each["outcome"] == outcome and each["plies"] <= sight)
+        return bool(each["outcome"] == outcome and (each["plies"] or math.inf) <= sight)
 
     safe = [each["move"] for each in scores if each["score"] is not None and not seen(each, "loss")]
     return safe if safe and not seen(scores[0], "win") else _best(scores)

@@ -1,12 +1,11 @@
 """One position in the shallow tree that is kept above the compiled searches.
 
 A node's bounds are seen by the side to move in it, but wins are counted from the root. So a
-window passes to a child by negation alone. Bounds only tighten, which makes every update safe to
-repeat and to reorder.
+window passes to a child by negation alone, or unchanged after an extra turn. Bounds only tighten,
+which makes every update safe to repeat and to reorder.
 """
 
 from collections.abc import Callable, Sequence
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from plystorm.scoring.score import WIN
@@ -24,7 +23,11 @@ The children are either left out or complete: the node's value is the best among
 """
 
 UNKNOWN: Bounds = (-WIN, WIN, ())
-_UPPER = attrgetter("upper")
+
+
+def across(lower: int, upper: int, again: bool) -> tuple[int, int]:
+    """Bounds, or a window, as the side to move at the other end of a move sees them."""
+    return (lower, upper) if again else (-upper, -lower)
 
 
 class Leaf(NamedTuple):
@@ -37,10 +40,23 @@ class Leaf(NamedTuple):
 
 
 class Node:
-    __slots__ = ("children", "evidence", "line", "lower", "on_contradiction", "path", "upper")
+    __slots__ = (
+        "again",
+        "children",
+        "evidence",
+        "line",
+        "lower",
+        "on_contradiction",
+        "path",
+        "upper",
+    )
 
-    def __init__(self, path: Path, on_contradiction: Callable[[str], None]) -> None:
+    def __init__(
+        self, path: Path, on_contradiction: Callable[[str], None], again: bool = False
+    ) -> None:
         self.path = path
+        self.again = again
+        """Whether the side that moved here has an extra turn."""
         self.on_contradiction = on_contradiction
         """Told of bounds that leave no possible value. If it returns, the earlier ones stand."""
         # No game can end sooner than here.
@@ -59,14 +75,27 @@ class Node:
     def bounds(self) -> Bounds:
         return self.lower, self.upper, self.line
 
+    @property
+    def worth(self) -> tuple[int, int]:
+        """The bounds of the move that leads here, seen by the side that made it."""
+        return (self.lower, self.upper) if self.again else (-self.upper, -self.lower)
+
+    def window(self, alpha: int, beta: int) -> tuple[int, int]:
+        """The parent's window, as this node's side sees it."""
+        return across(alpha, beta, self.again)
+
+    def target(self, target: int) -> int:
+        """Likewise the top of a null window."""
+        return target if self.again else 1 - target
+
     def settles(self, alpha: int, beta: int) -> bool:
         """Whether the node needs no more search in this window. This is the tree's cutoff."""
         return self.lower >= beta or self.upper <= alpha or self.lower == self.upper
 
-    def child(self, move: str) -> "Node":
+    def child(self, move: str, again: bool = False) -> "Node":
         child = self.children.get(move)
         if child is None:
-            child = self.children[move] = Node((*self.path, move), self.on_contradiction)
+            child = self.children[move] = Node((*self.path, move), self.on_contradiction, again)
         return child
 
     def tighten(self, lower: int, upper: int, line: Sequence[str]) -> bool:
@@ -87,10 +116,11 @@ class Node:
 
     def fold(self) -> bool:
         """Takes the max over the children, which is the min for the other side."""
-        children = self.children.values()
-        best = min(children, key=_UPPER)
+        children = list(self.children.values())
+        lowers, uppers = zip(*[child.worth for child in children], strict=True)
+        best = children[lowers.index(lower := max(lowers))]
         line = (best.path[-1], *best.line) if best.exact else best.path[-1:]
-        return self.tighten(-best.upper, -min([child.lower for child in children]), line)
+        return self.tighten(lower, max(uppers), line)
 
     def result(self, depth: int) -> NodeResult:
         children = [(move, child.bounds) for move, child in self.children.items()]

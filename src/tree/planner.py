@@ -56,7 +56,7 @@ class _Planner:
         root, (alpha, beta) = self._tree.root(self._depth), self._tree.window(self._depth)
         if self._tree.all_scores:
             for child in root.children.values():
-                yield from self.visit(child, -beta, -alpha, 1.0)
+                yield from self.visit(child, *child.window(alpha, beta), 1.0)
         else:
             yield from self.visit(root, alpha, beta, 1.0)
 
@@ -83,8 +83,8 @@ class _Planner:
     def _in_order(self, node: Node, alpha: int, beta: int, chance: float) -> LeafChances:
         """A tree that is to be looked at gets the alpha-beta that people learn: move by move."""
         for child in node.children.values():
-            if not child.settles(-beta, -alpha):
-                yield from self.visit(child, -beta, -alpha, chance)
+            if not child.settles(*child.window(alpha, beta)):
+                yield from self.visit(child, *child.window(alpha, beta), chance)
                 return
 
     def _null_windows(self, node: Node, lower: int, upper: int, chance: float) -> LeafChances:
@@ -107,8 +107,8 @@ class _Planner:
         if reaches is None:
             reaches = chance_to_reach(node, alpha + 1)
         first = in_order(node)[0]
-        if beta - alpha > 1 and not first.settles(-beta, -alpha):
-            yield from self.visit(first, -beta, -alpha, chance)
+        if beta - alpha > 1 and not first.settles(*first.window(alpha, beta)):
+            yield from self.visit(first, *first.window(alpha, beta), chance)
             if alpha < -HEURISTIC_LIMIT:
                 return  # the others have no score to be compared with yet
         cutoffs = chance * reaches
@@ -118,5 +118,6 @@ class _Planner:
             # A move is needed unless an earlier one cuts off, and is refuted unless it does itself.
             refuted = max(chance - cutoffs * share, 0.0)
             if child is not first or beta - alpha == 1:
-                yield from self.visit(child, -alpha - 1, -alpha, chance, refuted / chance)
+                cuts_off = 1 - refuted / chance if child.again else refuted / chance
+                yield from self.visit(child, *child.window(alpha, alpha + 1), chance, cuts_off)
             chance = refuted

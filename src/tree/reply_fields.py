@@ -17,8 +17,6 @@ from plystorm.tree.root_moves import (
 )
 from plystorm.tree.search_tree import SearchTree
 
-_OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
-
 
 def reply_fields(
     tree: SearchTree, stopped: str | None, nodes: int, seconds: float
@@ -60,7 +58,7 @@ def _looks(tree: SearchTree) -> dict[str, int]:
     """Each move's heuristic value, as a slot has found it. Empty until all are known."""
     if not tree.is_finished(1):
         return {}
-    values = {move: -child.lower for move, child in tree.iterations[1].children.items()}
+    values = {move: child.worth[1] for move, child in tree.iterations[1].children.items()}
     return {move: 0 if is_decisive(value) else value for move, value in values.items()}
 
 
@@ -68,7 +66,7 @@ def _best_move(tree: SearchTree, found: RootMoves) -> dict[str, Any]:
     game = tree.request.game
     move, line, scores, proved = found
     value = _value(found)
-    outcome, plies = _outcome(value)
+    outcome, plies = _outcome(game, value)
     if len(scores) < len(tree.moves):
         # A search takes only one of the moves that are mirror images.
         for each, twin in game.symmetric_moves(tree.request.position):
@@ -84,7 +82,9 @@ def _best_move(tree: SearchTree, found: RootMoves) -> dict[str, Any]:
         "plies": plies,
         "exact": value[0] == value[1],
         "line": line,
-        "scores": [_move_score(each, scores.get(each), proved[each]) for each in (move, *others)],
+        "scores": [
+            _move_score(game, each, scores.get(each), proved[each]) for each in (move, *others)
+        ],
         "after": position_status(game, game.play(tree.request.position, move)),
     }
 
@@ -93,7 +93,7 @@ def _other_move(tree: SearchTree, found: RootMoves, move: str) -> dict[str, Any]
     """The fields that describe the move played, for one that is not first in `scores`."""
     game = tree.request.game
     lower, upper = found.proved[move]
-    outcome, plies = _outcome((lower, upper))
+    outcome, plies = _outcome(game, (lower, upper))
     return {
         "move": move,
         "score": {"win": lower, "loss": upper}.get(outcome or "", found.scores[move].score),
@@ -106,12 +106,12 @@ def _other_move(tree: SearchTree, found: RootMoves, move: str) -> dict[str, Any]
 
 
 def _game_over(game: Rules[Any], position: Position) -> dict[str, Any]:
-    result = game.result(position) or 0
+    score = game.final_score(position) or 0
     return {
         "move": None,
-        "score": result * WIN,
-        "outcome": _OUTCOMES[result],
-        "plies": 0,
+        "score": score,
+        "outcome": "win" if score > 0 else "loss" if score else "draw",
+        "plies": None if game.margins else 0,
         "exact": True,
         "line": [],
         "scores": [],
@@ -119,14 +119,18 @@ def _game_over(game: Rules[Any], position: Position) -> dict[str, Any]:
     }
 
 
-def _move_score(move: str, bounded_score: BoundedScore | None, proved: Range) -> dict[str, Any]:
+def _move_score(
+    game: Rules[Any], move: str, bounded_score: BoundedScore | None, proved: Range
+) -> dict[str, Any]:
     score, bound = bounded_score or (None, None)
-    outcome, plies = _outcome(proved) if bounded_score else (None, None)
+    outcome, plies = _outcome(game, proved) if bounded_score else (None, None)
     return {"move": move, "score": score, "bound": bound, "outcome": outcome, "plies": plies}
 
 
-def _outcome(proved: Range) -> tuple[str | None, int | None]:
+def _outcome(game: Rules[Any], proved: Range) -> tuple[str | None, int | None]:
     lower, upper = proved
+    if game.margins and (lower > 0 or upper < 0):
+        return "win" if lower > 0 else "loss", None
     if lower > HEURISTIC_LIMIT:
         return "win", WIN - lower
     if upper < -HEURISTIC_LIMIT:

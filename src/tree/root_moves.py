@@ -116,7 +116,7 @@ def _rank_settled(root: Node, beta: int) -> RootMoves:
     """Each move shows its value, or the bound that settles it. Ties go to the game's order."""
     scores, proved = {}, {}
     for move, child in root.children.items():
-        lower, upper = proved[move] = -child.upper, -child.lower
+        lower, upper = proved[move] = child.worth
         if lower >= beta or lower == upper:
             scores[move] = BoundedScore(lower, "exact" if lower == upper else "lower")
         else:
@@ -153,7 +153,7 @@ def _latest_estimates(tree: SearchTree) -> tuple[Node, dict[str, Range]]:
 
 def _searched(root: Node) -> dict[str, Range]:
     """Of a selective search's decisive bounds, only those that prove the result mean anything."""
-    ranges = {move: (-child.upper, -child.lower) for move, child in root.children.items()}
+    ranges = {move: child.worth for move, child in root.children.items()}
     ranges = {move: each for move, each in ranges.items() if each != (1 - WIN, WIN - 1)}
     if root.line and root.lower > 1 - WIN:
         ranges[root.line[0]] = root.lower, max(root.lower, ranges.get(root.line[0], (0, -WIN))[1])
@@ -216,7 +216,8 @@ def _proved(tree: SearchTree) -> dict[str, Range]:
 def _ranges(tree: SearchTree, root: Node) -> dict[str, Range]:
     ranges = dict.fromkeys(tree.moves, (-WIN, root.upper))
     for move, child in root.children.items():
-        ranges[move] = -child.upper, min(-child.lower, root.upper)
+        lower, upper = child.worth
+        ranges[move] = lower, min(upper, root.upper)
     if root.line:
         ranges[root.line[0]] = root.lower, ranges[root.line[0]][1]
     return ranges

@@ -1,7 +1,7 @@
 """Everything known about one request: a shallow tree for each depth that is being searched."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from plystorm.games.rules import Position
@@ -24,6 +24,16 @@ def position_after(request: Request, path: Iterable[str]) -> Position:
     for move in path:
         position = request.game.play(position, move)
     return position
+
+
+def extra_turns(request: Request, path: Path) -> Collection[str]:
+    """The moves after this path that leave the same side to move."""
+    game = request.game
+    if not game.has_extra_turns:
+        return ()
+    position = position_after(request, path)
+    side = position.to_move
+    return {move for move in game.moves(position) if game.play(position, move).to_move == side}
 
 
 def legal_moves(request: Request) -> Sequence[str]:
@@ -73,8 +83,7 @@ class SearchTree:
             root = self.iterations[depth] = Node(
                 (), partial(_contradiction, depth, self.scorer.selective)
             )
-            for move in self._moves_to_list(depth):
-                root.child(move)
+            self._list(root, self._moves_to_list(depth))
         return root
 
     def window(self, depth: int) -> tuple[int, int]:
@@ -91,7 +100,7 @@ class SearchTree:
         return not [
             child
             for child in root.children.values()
-            if child.lower != child.upper and not child.settles(-beta, -alpha)
+            if child.lower != child.upper and not child.settles(*child.window(alpha, beta))
         ]
 
     def next_target(self, node: Node, lower: int, upper: int) -> int | None:
@@ -121,8 +130,9 @@ class SearchTree:
             changed = node.tighten(*bounds)
             if children:
                 listed = len(node.children)
+                self._list(node, [move for move, _ in children])
                 for move, child_bounds in children:
-                    changed |= node.child(move).tighten(*child_bounds)
+                    changed |= node.children[move].tighten(*child_bounds)
                 changed |= node.fold() or len(node.children) > listed
                 self.size += len(node.children) - listed
             if changed and node.children:
@@ -168,6 +178,12 @@ class SearchTree:
     def results(self) -> list[NodeResult]:
         return [node.result(depth) for depth, node in self.inner_nodes()]
 
+    def _list(self, node: Node, moves: Sequence[str]) -> None:
+        if new := [move for move in moves if move not in node.children]:
+            again = extra_turns(self.request, node.path)
+            for move in new:
+                node.child(move, move in again)
+
     def _lineage(self, depth: int, path: Path) -> list[Node] | None:
         """The nodes from the root down a path. None if the tree does not reach that far."""
         lineage = [self.root(depth)]
@@ -186,7 +202,7 @@ class SearchTree:
         if solve is None or depth == SOLVE or self.request.depth is not None:
             return ()
         # Under a clock, deepen only the moves that the solver has not seen lose.
-        alive = [move for move, child in solve.children.items() if child.lower < HEURISTIC_LIMIT]
+        alive = [move for move, each in solve.children.items() if each.worth[1] > -HEURISTIC_LIMIT]
         return alive if len(alive) < len(solve.children) else ()
 
     def _drop_iterations_before(self, depth: int) -> None:

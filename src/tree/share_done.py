@@ -16,7 +16,7 @@ def share_done(tree: SearchTree) -> float:
     root, (alpha, beta) = tree.root(SOLVE), tree.window(SOLVE)
     if not tree.all_scores:
         return _share(tree, root, alpha, beta)
-    shares = [_share(tree, child, -beta, -alpha) for child in root.children.values()]
+    shares = [_share(tree, child, *child.window(alpha, beta)) for child in root.children.values()]
     return sum(shares) / len(shares) if shares else 1.0
 
 
@@ -44,7 +44,7 @@ def _done(node: Node, target: int) -> float:
         return 1.0
     if not node.children:
         return 0.0
-    done = {child: _done(child, 1 - target) for child in in_order(node)}
+    done = {child: _done(child, child.target(target)) for child in in_order(node)}
     costs = [LATER_MOVE_COST**index for index in range(len(done))]
     every = sum(cost * each for cost, each in zip(costs, done.values(), strict=True)) / sum(costs)
     one = sum(share * done[child] for child, share in evidence_of(node, target).moves)

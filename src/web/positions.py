@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
+from itertools import accumulate
 from typing import Any
 
 from plystorm.games.rules import Diagram
@@ -44,6 +44,8 @@ class Play:
 
 @dataclass(frozen=True)
 class Position(Play):
+    sides: list[str]
+    """Who made each of the moves. In a game with extra turns, a side may follow itself."""
     legal_moves: list[str]
     grid: Grid | None
     """Null for a game that is shown as text, such as a plug-in's."""
@@ -54,7 +56,8 @@ def describe(fields: Mapping[str, Any], limits: Limits) -> Position:
     game = read_game(fields.get("game"))
     start, moves, now = read_play(game, fields, limits)
     status = position_status(game, now)
-    diagram = game.diagram(now, reduce(game.play, moves[:-1], start) if moves else None)
+    *earlier, _ = accumulate(moves, game.play, initial=start)
+    diagram = game.diagram(now, earlier[-1] if moves else None)
     return Position(
         game=game.name,
         start=game.format(start),
@@ -62,6 +65,7 @@ def describe(fields: Mapping[str, Any], limits: Limits) -> Position:
         moves=moves,
         to_move=now.to_move,
         **status,
+        sides=[each.to_move for each in earlier],
         legal_moves=[] if status["over"] else list(game.moves(now)),
         grid=_grid(diagram) if diagram else None,
     )

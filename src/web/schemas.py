@@ -95,7 +95,7 @@ class After(BaseModel):
 
 
 class Reply(BaseModel):
-    """Scores are seen by the side to move. A win in n plies is 1,000,000 - n."""
+    """Scores are seen by the side to move. A win in n plies is 1,000,000 - n, or its margin."""
 
     id: str | int | None
     meta: Any = None

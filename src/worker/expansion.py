@@ -1,4 +1,8 @@
-"""The two stateless steps of `full_tree`: listing positions' children, and scoring leaves."""
+"""The two stateless steps of `full_tree`: listing positions' children, and scoring leaves.
+
+A position travels as its ply and its label. The label is its board, after the side to move where
+extra turns keep the ply from telling that.
+"""
 
 from collections.abc import Iterable
 
@@ -13,32 +17,43 @@ def expand_batch(batch: bytes) -> tuple[AdmittedRequest, list[Expansion]]:
     """Takes a batch from the frontier. A leaf comes back with no children."""
     wire_admitted, positions = unpack(batch)
     admitted = AdmittedRequest.from_wire(*wire_admitted)
-    return admitted, [expand(admitted.request, ply, board) for ply, board in positions]
+    return admitted, [expand(admitted.request, ply, label) for ply, label in positions]
 
 
-def expand(request: Request, ply: int, board: str) -> Expansion:
-    game, position = request.game, _position(request, ply, board)
+def label_of(request: Request, position: Position) -> str:
+    game = request.game
+    return (position.to_move if game.has_extra_turns else "") + game.format(position)
+
+
+def read_label(request: Request, ply: int, label: str) -> tuple[str, str]:
+    """The board, and the side to move."""
+    if request.game.has_extra_turns:
+        return label[1:], label[0]
+    side = request.position.to_move
+    return label, other(side) if ply % 2 else side
+
+
+def expand(request: Request, ply: int, label: str) -> Expansion:
+    game = request.game
+    position = game.restore(*read_label(request, ply, label))
     moves = game.moves(position) if ply != request.depth and game.result(position) is None else ()
-    return ply, board, [(move, game.format(game.play(position, move))) for move in moves], None
+    children = [(move, label_of(request, game.play(position, move))) for move in moves]
+    return ply, label, children, None
 
 
 def score_leaves(
     admitted: AdmittedRequest, expansions: Iterable[Expansion], pool: SearchPool
 ) -> Report:
     scored = [
-        (ply, board, children, None if children else _value(admitted.request, ply, board, pool))
-        for ply, board, children, _ in expansions
+        (ply, label, children, None if children else _value(admitted.request, ply, label, pool))
+        for ply, label, children, _ in expansions
     ]
     return Report(admitted, expansions=scored)
 
 
-def _value(request: Request, ply: int, board: str, pool: SearchPool) -> int:
+def _value(request: Request, ply: int, label: str, pool: SearchPool) -> int:
     """Seen by the root's side: the result, or the heuristic where the depth has run out."""
-    values, _ = exact_values(request, [_position(request, ply, board)], ply, ply, pool)
+    position = request.game.restore(*read_label(request, ply, label))
+    values, _ = exact_values(request, [position], ply, ply, pool)
     score = values[0][0]
-    return -score if ply % 2 else score
-
-
-def _position(request: Request, ply: int, board: str) -> Position:
-    root_side = request.position.to_move
-    return request.game.restore(board, other(root_side) if ply % 2 else root_side)
+    return score if position.to_move == request.position.to_move else -score

@@ -9,8 +9,8 @@ from plystorm.protocol.request import Request
 from plystorm.scoring.contract import Frame, Scorer, Search
 from plystorm.scoring.score import SOLVE, WIN, from_root, to_root
 from plystorm.scoring.table import TranspositionTable
-from plystorm.tree.node import UNKNOWN, Bounds, Leaf, NodeResult, Path
-from plystorm.tree.search_tree import position_after, scorer_of
+from plystorm.tree.node import UNKNOWN, Bounds, Leaf, NodeResult, Path, across
+from plystorm.tree.search_tree import extra_turns, position_after, scorer_of
 
 MOST_HANDED_FRAMES = 24
 
@@ -49,8 +49,8 @@ def exact_values(
     search, nodes = pool.borrow(scorer), 0
     values: list[Bounds] = []
     for position in positions:
-        if (result := request.game.result(position)) is not None:
-            values.append((result * (WIN - ply), result * (WIN - ply), ()))
+        if (score := request.game.final_score(position)) is not None:
+            values.append((to_root(score, ply), to_root(score, ply), ()))
             nodes += 1
             continue
         search.start(position, remaining, -WIN, WIN)
@@ -72,6 +72,7 @@ class LeafSearch:
         """The costly table entries of the last `run`."""
         self._scorer = scorer_of(request)
         self._listed_plies = request.keep_plies if self._scorer.selective else 1
+        self._request = request
         self._pool = pool
         self._search: Search | None = None
         self._result: list[NodeResult] = []
@@ -79,13 +80,13 @@ class LeafSearch:
         depth, path, alpha, beta = leaf
         ply = len(path)
         position = position_after(request, path)
-        result = request.game.result(position)
-        if result is None:
+        final_score = request.game.final_score(position)
+        if final_score is None:
             self._search = pool.borrow(self._scorer)
             remaining = SOLVE if depth == SOLVE else depth - ply
             self._search.start(position, remaining, from_root(alpha, ply), from_root(beta, ply))
         else:
-            score = result * (WIN - ply)
+            score = to_root(final_score, ply)
             self.nodes, self.settled = 1, True
             self._result = [(depth, path, (score, score, ()), ())]
 
@@ -139,9 +140,9 @@ class LeafSearch:
             return [(depth, path, bounds, ())]
         results: list[NodeResult] = []
         for moves, current in frames:
-            ply = len(path)
+            ply, again = len(path), extra_turns(self._request, path)
             children = [
-                (move, (-to_root(upper, ply), -to_root(lower, ply), ()))
+                (move, (*across(to_root(lower, ply), to_root(upper, ply), move in again), ()))
                 for move, lower, upper in moves
             ]
             results.append((depth, path, bounds, children))

@@ -37,7 +37,7 @@ def test_the_how_to_works(tmp_path):
 
 
 def test_the_examples_keep_the_contract(plystorm):
-    for name in ("nim", "othello"):
+    for name in ("nim", "othello", "kalah", "checkers"):
         assert plystorm("check-game", ROOT / f"examples/{name}.py", "--games", 5).status == 0
     assert len((ROOT / "examples/nim.py").read_text().splitlines()) < 40
 

@@ -20,7 +20,7 @@ from tests.scoring.test_plugin_search import minimax
 
 pytestmark = pytest.mark.usefixtures("own_games")
 
-OPENING = {"game": "othello", "moves": ["d3", "c3", "c4", "e3"]}
+OPENING = {"game": "plain-othello", "moves": ["d3", "c3", "c4", "e3"]}
 LIMITS = [
     {"time_ms": 100},
     {"time_ms": 100, "progress": True, "level": 3},
@@ -70,10 +70,10 @@ def make_world(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("limits", LIMITS)
 def test_a_slow_game_gets_a_legal_move_and_no_score_that_was_not_searched(make_world, limits):
-    world = make_world("othello", 0.05)
+    world = make_world("plain-othello", 0.05)
     world.ask("slow", **OPENING, **limits)
     world.run(until=lambda: world.replies["slow"], seconds=1.5)
-    reply, game = world.reply("slow"), game_named("othello").game
+    reply, game = world.reply("slow"), game_named("plain-othello").game
     assert (reply["stopped"], reply["outcome"], reply["exact"]) == ("time", None, False)
     state = game.parse(reply["board"])
     assert {each["move"] for each in reply["scores"]} == set(game.moves(state))
@@ -84,7 +84,7 @@ def test_a_slow_game_gets_a_legal_move_and_no_score_that_was_not_searched(make_w
 
 
 def test_a_game_that_no_slot_has_seen_gets_a_move_without_a_score(make_world):
-    world = make_world("othello", 0.05)
+    world = make_world("plain-othello", 0.05)
     world.cancel("early")
     world.run()
     world.ask("early", **OPENING, solve=True, level=2)
@@ -111,13 +111,13 @@ def test_a_fast_game_blocks_a_loss_however_it_is_cut_short(make_world, limits):
 
 @pytest.mark.parametrize("limits", [{"depth": 3}, {"depth": 3, "full_tree": True}])
 def test_a_level_goes_by_the_looks_that_a_slot_found(make_world, monkeypatch, limits):
-    world = make_world("othello", 0.001, ROUGH)
+    world = make_world("plain-othello", 0.001, ROUGH)
     asked = {f"r{seed}": OPENING | limits | {"level": 1, "seed": seed} for seed in range(4)}
     for key, fields in asked.items():
         world.ask(key, **fields)
     world.run()
     monkeypatch.undo()
-    game = game_named("othello").game
+    game = game_named("plain-othello").game
     for key, fields in asked.items():
         reply = world.reply(key)
         assert reply["move"] == choose_move(parse_request(fields, Limits()), reply["scores"])
@@ -129,8 +129,8 @@ def test_a_level_goes_by_the_looks_that_a_slot_found(make_world, monkeypatch, li
 def test_a_game_that_kills_its_slot_late_in_each_search_gets_an_error(
     make_world, monkeypatch, limits
 ):
-    world = make_world("othello", 0.0, slots=1)
-    kind, lived = type(game_named("othello").game), []
+    world = make_world("plain-othello", 0.0, slots=1)
+    kind, lived = type(game_named("plain-othello").game), []
     play = kind.play
 
     def fatal(game, state, move):

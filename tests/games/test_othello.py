@@ -32,5 +32,6 @@ def test_random_games_agree_with_openspiel_passes_included():
             passes += move == "pass"
             ours = game.play(ours, move)
             theirs.apply_action(theirs.string_to_action(move))
-        assert game.result(ours) == theirs.returns()["XO".index(ours.side)]
+        margin = game.result(ours)
+        assert (margin > 0) - (margin < 0) == theirs.returns()["XO".index(game.to_move(ours))]
     assert passes

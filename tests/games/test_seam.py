@@ -12,8 +12,8 @@ import plystorm
 from plystorm.cli import board_view, play_view
 from plystorm.cli.scoresheet import Scoresheet
 from plystorm.games import catalog
-from plystorm.games.check import check_game
 from plystorm.games.mnk import MnkGame
+from plystorm.games.own.check import check_game
 from plystorm.games.rules import Appearance, Family, Rules, other
 from plystorm.settings import Limits
 from plystorm.web.positions import describe

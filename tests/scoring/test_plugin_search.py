@@ -51,15 +51,15 @@ def test_every_move_has_its_true_value(engine, name, limit):
 
 @pytest.mark.parametrize("depth", [1, 2, 4])
 def test_depth_is_plain_minimax(engine, depth):
-    game, moves = game_named("othello").game, ["d3", "c3", "c4", "e3"]
+    game, moves = game_named("plain-othello").game, ["d3", "c3", "c4", "e3"]
     expected = minimax(game, reduce(game.play, moves, game.start()), depth)
-    asked = {"game": "othello", "moves": moves, "depth": depth}
+    asked = {"game": "plain-othello", "moves": moves, "depth": depth}
     assert engine.analyze(asked, timeout=60).score == max(expected.values())
     assert scores(engine.analyze(asked, all_scores=True, timeout=60)) == expected
 
 
 def test_a_deadline_and_a_tree(engine):
-    reply = engine.analyze(game="othello", deadline_ms=150, timeout=60)
+    reply = engine.analyze(game="plain-othello", deadline_ms=150, timeout=60)
     assert (reply.stopped, reply.move in ("c4", "d3", "e6", "f5")) == ("deadline", True)
     root = engine.tree(game="countdown:4", solve=True, timeout=60)
     assert [(each.move, each.board) for each in root.children] == [

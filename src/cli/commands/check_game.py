@@ -7,11 +7,14 @@ import typer
 
 from plystorm.cli.options import GameFiles, load_games
 from plystorm.cli.terminal import BAD_INPUT, results_apart, show
+from plystorm.errors import RequestError
 from plystorm.formats.phrases import printable
 from plystorm.games.catalog import registry
-from plystorm.games.check import LONGEST_GAME, Broken, check_game
+from plystorm.games.own.check import LONGEST_GAME, Broken, Coverage, check_game
+from plystorm.games.own.plugin import SEE_CHECK_GAME
 from plystorm.games.wording import counted
 from plystorm.protocol.position import read_game
+from plystorm.scoring.array.trial import Trial
 
 
 def check(
@@ -23,6 +26,10 @@ def check(
     game_file: GameFiles = None,
     games: Annotated[int, typer.Option(min=1, help="Random games to play.")] = 200,
     seed: Annotated[int, typer.Option(help="Of the random moves.")] = 0,
+    perft: Annotated[
+        int | None,
+        typer.Option(min=1, max=64, help="Count an ArrayGame's lines to this depth."),
+    ] = None,
 ) -> None:
     """Play random games, and name the first broken rule with the moves that show it."""
     files = list(game_file or ())
@@ -36,21 +43,41 @@ def check(
     if not names:
         raise typer.BadParameter("no plug-in is installed; name a game's file")
     with results_apart():
-        passed = [_report(each, games, seed) for each in names]
+        passed = [_report(each, games, seed, perft) for each in names]
     if not all(passed):
         raise typer.Exit(BAD_INPUT)
 
 
-def _report(name: str, games: int, seed: int) -> bool:
+def _report(name: str, games: int, seed: int, perft: int | None) -> bool:
     rules = read_game(name)
     try:
-        coverage = check_game(rules.unwrapped(), games, seed)
+        trial = Trial.of(rules)
+        coverage = check_game(rules.unwrapped(), games, seed, trial.difference if trial else None)
+        _show_coverage(rules.name, games, coverage)
+        if trial:
+            _show_trial(trial, perft)
+    except RequestError as fault:
+        show(printable(fault.message.removesuffix(SEE_CHECK_GAME)))
+        return False
     except Broken as broken:
         where = f"the moves {' '.join(broken.moves)}" if broken.moves else "the start"
         show(f"{printable(rules.name)}: {printable(broken.rule)}\nShown by {printable(where)}")
         return False
+    return True
+
+
+def _show_coverage(name: str, games: int, coverage: Coverage) -> None:
     played = f"{counted(games, 'random game')} and {counted(coverage.positions, 'position')}"
-    show(f"{printable(rules.name)}: no rule was broken in {played}.")
+    show(f"{printable(name)}: no rule was broken in {played}.")
     if coverage.unfinished:
         show(f"{coverage.unfinished} of them had not ended after {LONGEST_GAME} plies.")
-    return True
+
+
+def _show_trial(trial: Trial, perft: int | None) -> None:
+    if trial.is_compiled:
+        show("The compiled rules agreed with Python's in all of them.")
+    for depth, lines in enumerate(trial.perft(perft), 1):
+        show(f"perft {depth}: {lines}")
+    depth, rate = trial.speed()
+    how = "compiled" if trial.is_compiled else "in Python"
+    show(f"Searched {how} to depth {depth}, at {rate:,.0f} nodes a second.")

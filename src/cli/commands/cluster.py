@@ -23,6 +23,8 @@ from plystorm.cluster.local.state import STANDARD_PORTS
 from plystorm.cluster.local.status import ClusterStatus, answers
 from plystorm.cluster.waiting import Progress, wait_until
 from plystorm.errors import RequestError, SetupError, Unavailable
+from plystorm.games.catalog import registry
+from plystorm.scoring.array.scorer import compile_ahead
 from plystorm.settings import CONFIG_FILE, Settings, without_password
 
 app = typer.Typer(help="Storm, Kafka and Redis on this machine.", no_args_is_help=True)
@@ -65,6 +67,7 @@ def up(
     # A file that cannot be loaded gets its message here, not in the workers' logs.
     if game_files := load_games(game_file, settings):
         changes["game_files"] = game_files
+        compile_ahead(registry.loaded())  # once, and not in every slot
     # So that being told to end cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _steps() as progress:

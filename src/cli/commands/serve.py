@@ -73,7 +73,10 @@ def serve(
     with bind(address, port) as listener:
         # So that being told to end cleans up as Ctrl-C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with closing(Database(home_folder() / GAMES_FILE)) as database, engine.open() as opened:
+        with (
+            closing(Database(home_folder() / GAMES_FILE)) as database,
+            engine.open(precompile=True) as opened,
+        ):
             collectors = []
             if engine.cluster:
                 from plystorm.cluster.metrics import ClusterCollector

@@ -215,7 +215,7 @@ class LocalCluster:
         return by_name[name]
 
     def _bring_up(self, state: ClusterState, before: Mapping[str, Any]) -> None:
-        from plystorm.cluster.deploy import deploy
+        from plystorm.cluster.deploy import deploy, has_started
         from plystorm.cluster.topics import create_topics
 
         settings = Settings.from_dict(state.settings)
@@ -248,6 +248,7 @@ class LocalCluster:
             wait_until(
                 lambda: self._check_alive(wanted) and answers(settings, seconds=10), "an answer"
             )
+            wait_until(lambda: self._check_alive(wanted) and has_started(settings), "the slots")
         except Unavailable as error:
             logs = sorted(self.logs.glob("worker-*.log"), key=lambda log: log.stat().st_mtime)
             raise Unavailable(f"{error}{_log_excerpt(logs[-1]) if logs else ''}") from None

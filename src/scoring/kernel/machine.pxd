@@ -38,6 +38,11 @@ cdef extern from * nogil:
     #endif
         return 1;
     }
+    static inline uint64_t mixed(uint64_t word, uint64_t odd) {
+        word *= odd;
+        word = (word ^ word >> 32) * odd;
+        return word ^ word >> 29;
+    }
     #define bit_length(word) (64 - __builtin_clzll((word) | 1))
     #define load_word(at) __atomic_load_n(at, __ATOMIC_RELAXED)
     #define store_word(at, word) __atomic_store_n(at, word, __ATOMIC_RELAXED)
@@ -54,6 +59,9 @@ cdef extern from * nogil:
     int lowest_index(Bits bits)
     int bit_length(Word word)
     void prefetch "__builtin_prefetch"(const void *address)
+
+    # One to one, and every bit of the result depends on every bit of the word.
+    Word mixed(Word word, Word odd)
 
     # The threads of a process have consecutive numbers.
     unsigned thread_number()

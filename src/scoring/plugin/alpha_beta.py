@@ -5,19 +5,16 @@ from collections.abc import Generator, Hashable
 from time import perf_counter
 from typing import Any
 
-from plystorm.games.plugin import Plugin
+from plystorm.games.own.plugin import Plugin
 from plystorm.games.rules import DEEPEST
-from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, to_root
+from plystorm.scoring.plugin.endless import Endless
+from plystorm.scoring.score import SOLVE, WIN, to_root
 
 Steps = Generator[None, None, int]
 """Yields when it is time to pause, and returns a score."""
 
 Memory = dict[tuple[Hashable, int], tuple[int, int, str | None]]
 """By state and depth: a lower bound, an upper bound, and the move that secures the lower one."""
-
-
-class Endless(Exception):
-    """A solve met a repeated position, or a line too long for the stack."""
 
 
 class AlphaBeta:
@@ -65,8 +62,11 @@ class AlphaBeta:
                 raise Endless
             self._path.add(state)
         for move in self.ordered_moves(state, depth, best_move):
-            child = self._game.play(state, move)
-            score = -(yield from self.value(child, below, ply + 1, -beta, -floor))
+            child, again = self._plugin.step(state, move)
+            if again:
+                score = yield from self.value(child, below, ply + 1, floor, beta)
+            else:
+                score = -(yield from self.value(child, below, ply + 1, -beta, -floor))
             if score > best:
                 best = score
                 if best > floor:
@@ -96,10 +96,6 @@ class AlphaBeta:
 
     def _leaf_value(self, state: Any, result: int | None, ply: int) -> int:
         if result is None:
-            score = self._game.evaluate(state)
-            if not isinstance(score, int) or abs(score) > HEURISTIC_LIMIT:
-                raise self._plugin.fault(f"evaluate gave {score!r}, not an integer within 900,000")
-            return int(score)
-        if result not in (1, 0, -1):
-            raise self._plugin.fault(f"result gave {result!r}, not 1, 0, -1 or None")
-        return int(result) * (WIN - ply)
+            return self._plugin.checked_score(self._game.evaluate(state))
+        result = self._plugin.checked_result(result)
+        return result if self._plugin.margins else result * (WIN - ply)

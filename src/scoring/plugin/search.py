@@ -1,22 +1,21 @@
 """The search contract, for any game, through its rules in Python."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from time import perf_counter
 from typing import Any
 
-from plystorm.errors import RequestError
-from plystorm.games.plugin import Plugin, PluginPosition
-from plystorm.games.rules import DEEPEST, Position, Rules
-from plystorm.scoring.contract import Frame
-from plystorm.scoring.plugin.alpha_beta import AlphaBeta, Endless, Memory, Steps
-from plystorm.scoring.plugin.retrograde import Solution, solve_backwards
-from plystorm.scoring.score import SOLVE, WIN, is_decisive, to_root
+from plystorm.games.own.plugin import Plugin, PluginPosition
+from plystorm.games.rules import Position, Rules
+from plystorm.scoring.contract import Frame, Search
+from plystorm.scoring.kernels import load_kernel
+from plystorm.scoring.plugin.alpha_beta import AlphaBeta, Memory
+from plystorm.scoring.plugin.endless import LONGEST_LINE, WithEndlessSolves
+from plystorm.scoring.score import SOLVE, WIN
 from plystorm.scoring.table import TranspositionTable
 
 BYTES_PER_ENTRY = 256
 """About what a small state costs in a dict, so that the table's size means something here too."""
-LONGEST_LINE = 64
 
 
 class PluginScorer:
@@ -26,30 +25,51 @@ class PluginScorer:
 
     def __init__(self, game: Rules[Any]) -> None:
         self._game = game
+        # The inner loop calls the rules directly, and `Plugin` turns their faults into errors.
+        self._plugin = game if isinstance(game, Plugin) else Plugin(game.name, game)
 
-    def new_search(self, table: TranspositionTable) -> "PluginSearch":
-        name, revision = self._game.name, self._game.revision
-        for earlier in range(revision):
-            table.objects.pop((name, earlier), {}).clear()
-        memory = table.objects.setdefault((name, revision), {})
-        return PluginSearch(self._game, memory, table.words.nbytes // BYTES_PER_ENTRY)
+    def prepare(self) -> None:
+        pass
+
+    def new_search(self, table: TranspositionTable) -> Search:
+        memory = self._objects(table, "bounds")
+        search = PluginSearch(self._plugin, self._game.unwrap, memory, _capacity(table))
+        return self._with_endless_solves(search, table, nodes_per_state=1)
 
     def is_cheap(self, position: Position, depth: int) -> bool:
         return False
 
     def next_target(self, position: Position, lower: int, upper: int) -> int | None:
-        """Is it a win; is it a draw; and then how long does it take."""
-        targets = (1, 0, (lower + upper + 1) // 2)
-        return next((target for target in targets if lower < target <= upper), None)
+        solve_target = load_kernel("_array").solve_target
+        return int(solve_target(lower, upper, self._game.margins)) if lower < upper else None
+
+    def _with_endless_solves(
+        self, search: Search, table: TranspositionTable, nodes_per_state: int
+    ) -> Search:
+        solved, unwrap = self._objects(table, "solved"), self._game.unwrap
+        return WithEndlessSolves(
+            search, self._plugin, unwrap, solved, _capacity(table), nodes_per_state
+        )
+
+    def _objects(self, table: TranspositionTable, kind: str) -> Any:
+        name, revision = self._game.name, self._game.revision
+        for earlier in range(revision):
+            table.objects.pop((name, earlier, kind), {}).clear()
+        return table.objects.setdefault((name, revision, kind), {})
+
+
+def _capacity(table: TranspositionTable) -> int:
+    return table.words.nbytes // BYTES_PER_ENTRY
 
 
 class PluginSearch(AlphaBeta):
     """Adds the top position, which is all that its stack shows, and the control of pauses."""
 
-    def __init__(self, game: Rules[Any], memory: Memory, capacity: int) -> None:
-        # The inner loop calls the rules directly, and `Plugin` turns their faults into errors.
-        super().__init__(Plugin(game.name, game.unwrapped()), memory, capacity)
-        self._unwrap = game.unwrap
+    def __init__(
+        self, plugin: Plugin, unwrap: Callable[[Position], Hashable], memory: Memory, capacity: int
+    ) -> None:
+        super().__init__(plugin, memory, capacity)
+        self._unwrap = unwrap
 
     def start(self, position: Position, depth: int, alpha: int, beta: int) -> None:
         self.reset()
@@ -58,20 +78,14 @@ class PluginSearch(AlphaBeta):
         self._best: str | None = None
         self._ranges: dict[str, tuple[int, int]] = {}
         self._current: str | None = None
-        self._endless = False
         self._steps = self._search(alpha, beta)
 
     def run(self, seconds: float, nodes: int = 0) -> bool:
         self._pause_at = perf_counter() + seconds
         self._pause_at_nodes = self.nodes + nodes if nodes else math.inf
-        try:
-            for _ in self._steps:
-                if perf_counter() >= self._pause_at or self.nodes >= self._pause_at_nodes:
-                    return False
-        except RequestError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise self._plugin.raised(error) from error
+        for _ in self._steps:
+            if perf_counter() >= self._pause_at or self.nodes >= self._pause_at_nodes:
+                return False
         return True
 
     def pause(self) -> None:
@@ -93,8 +107,7 @@ class PluginSearch(AlphaBeta):
 
     def stack(self, limit: int) -> list[Frame]:
         moves = [(move, *bounds) for move, bounds in self._ranges.items()]
-        # All the moves of an endless game are solved at once, and a split would begin that again.
-        return [Frame(moves, self._current)] if moves and not self._endless else []
+        return [Frame(moves, self._current)] if moves else []
 
     def take_costly(self) -> bytes:
         return b""
@@ -110,10 +123,14 @@ class PluginSearch(AlphaBeta):
         self._plugin.moves(PluginPosition(self._state, "X"))
         moves = self.ordered_moves(self._state, self._depth)
         self._ranges = dict.fromkeys(moves, (-WIN, WIN))
+        below = self._depth - (self._depth != SOLVE)
         for move in moves:
             self._current, floor = move, max(alpha, self._lower)
-            child = self._game.play(self._state, move)
-            score = -(yield from self._child_value(child, -beta, -floor))
+            child, again = self._plugin.step(self._state, move)
+            if again:
+                score = yield from self.value(child, below, 1, floor, beta)
+            else:
+                score = -(yield from self.value(child, below, 1, -beta, -floor))
             self._ranges[move] = (
                 (score if score > floor else -WIN),
                 (score if score < beta else WIN),
@@ -125,31 +142,3 @@ class PluginSearch(AlphaBeta):
         self._current = None
         self._upper = min(WIN - 1, max(upper for _, upper in self._ranges.values()))
         self._memory[self._state, self._depth] = self._lower, self._upper, self._best
-
-    def _child_value(self, child: Any, alpha: int, beta: int) -> Steps:
-        depth = self._depth - (self._depth != SOLVE)
-        try:
-            return (yield from self.value(child, depth, 1, alpha, beta))
-        except Endless:
-            self._path.clear()
-            self._endless = True
-            score = yield from self._solve_endless(child)
-            self._endless = False
-            return to_root(score, 1)
-
-    def _solve_endless(self, state: Any) -> Steps:
-        solution: Solution = {}
-        for _ in solve_backwards(self._game, state, self._capacity, solution):
-            yield
-            self.nodes += 1
-        if solution:
-            self._memory.clear()
-            for each, (score, move) in solution.items():
-                self._memory[each, SOLVE] = score, score, move
-            return int(solution.get(state, (0,))[0])
-        # With too many positions to list, a draw cannot be proved, but a forced win still can.
-        for depth in range(1, DEEPEST):
-            score = yield from self.value(state, depth, 0, -WIN, WIN)
-            if is_decisive(score):
-                return score
-        raise self._plugin.fault(f"it is not decided in {DEEPEST} plies, and too large to solve")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from plystorm.engine.base import BaseEngine
 from plystorm.errors import RequestError, Unavailable
-from plystorm.games.rules import other
+from plystorm.games.rules import DEEPEST
 from plystorm.games.wording import is_unicode, quoted
 from plystorm.protocol import values
 from plystorm.protocol.parse import DEFAULT_TIME_MS, parse_request
@@ -70,22 +70,28 @@ class GameService:
     def undo(self, game_id: str) -> Game:
         """Takes back a person's last move, and the engine's answer to it."""
         stored, revision = self._store.load(game_id)
-        kept = len(stored.moves) - (2 if other(stored.to_move) == stored.engine else 1)
-        if kept < 0:
+        sides = self._with_moves(stored, stored.moves).sides
+        own = [ply for ply, side in enumerate(sides) if side != stored.engine]
+        if not own:
             raise RequestError("conflict", None, "there is no move to take back")
-        game = self._with_moves(stored, stored.moves[:kept])
+        game = self._with_moves(stored, stored.moves[: own[-1]])
         self._store.replace(_narrow(StoredGame, game), revision)
         return game
 
     def _with_engine_move(self, engine: BaseEngine, game: Game) -> Game:
-        if game.over or game.to_move != game.engine:
-            return game
-        reply = engine.analyze(
-            game.as_request(), level=game.level, seed=game.seed, time_ms=game.time_ms
+        """And with any extra turns that it earns."""
+        for _ in range(DEEPEST):
+            if game.over or game.to_move != game.engine:
+                return game
+            reply = engine.analyze(
+                game.as_request(), level=game.level, seed=game.seed, time_ms=game.time_ms
+            )
+            if reply.stopped == "cancelled":
+                raise Unavailable("the engine's search was cut short, so nothing was stored")
+            game = self._with_moves(game, [*game.moves, reply.move])
+        raise RequestError(
+            "internal", "game", f"the engine still had the turn after {DEEPEST} moves"
         )
-        if reply.stopped == "cancelled":
-            raise Unavailable("the engine's search was cut short, so nothing was stored")
-        return self._with_moves(game, [*game.moves, reply.move])
 
     def _with_moves(self, game: Game | StoredGame, moves: list[Any]) -> Game:
         return _game(game, describe(game.as_request() | {"moves": moves}, self._limits))

@@ -60,5 +60,7 @@ export function scoreLabel({ score, bound, outcome }) {
   }
   if (outcome === "draw") return { kind: "draw", text: `${sign}draw`, short: "=" };
   const number = `${score > 0 ? "+" : score < 0 ? "−" : ""}${compact.format(Math.abs(score))}`;
-  return { kind: "open", text: sign + number, short: sign.trim() + number };
+  // In a game with margins, a proved score is the margin.
+  const text = outcome ? `${outcome === "win" ? "wins" : "loses"} ${sign}${number}` : sign + number;
+  return { kind: outcome ?? "open", text, short: sign.trim() + number };
 }

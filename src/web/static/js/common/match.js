@@ -39,7 +39,7 @@ export function isEnginesTurn(match) {
 }
 
 export function canUndo(match) {
-  return match.moves.length >= pliesToUndo(match);
+  return lastOwnPly(match) >= 0;
 }
 
 /** The match after a person's move, if one is given, and the engine's. */
@@ -53,9 +53,9 @@ export function advance(match, move, signal) {
 
 export function undo(match, signal) {
   if (match.id) return post(gamePath(match.id, "undo"), {}, signal);
-  return openMatch(matchParams({ ...match, moves: match.moves.slice(0, -pliesToUndo(match)) }), signal);
+  return openMatch(matchParams({ ...match, moves: match.moves.slice(0, lastOwnPly(match)) }), signal);
 }
 
-function pliesToUndo(match) {
-  return otherSide(match.to_move) === match.engine ? 2 : 1;
+function lastOwnPly({ sides, engine }) {
+  return sides.findLastIndex((side) => side !== engine);
 }

@@ -127,7 +127,8 @@ class PlayView {
 function statusOf(match) {
   if (match.over) return resultOf(match);
   if (!match.engine) return `${sideName(match.to_move, match)} to move`;
-  return match.id && match.moves.length ? `Your move. Plystorm played ${match.moves.at(-1)}` : "Your move";
+  const answer = match.moves.slice(match.sides.lastIndexOf(match.to_move) + 1);
+  return match.id && answer.length ? `Your move. Plystorm played ${answer.join(", ")}` : "Your move";
 }
 
 /** Only a small game can be searched to its end while someone waits. */

@@ -2,7 +2,7 @@
 
 import { gamePath, get } from "../common/api.js";
 import { html, onPress, setEnabled } from "../common/dom.js";
-import { counted, gameTitle, otherSide, resultOf, scoreLabel } from "../common/labels.js";
+import { counted, gameTitle, resultOf, scoreLabel } from "../common/labels.js";
 import { LatestTask } from "../common/latest-task.js";
 import { optionsOf } from "../common/match.js";
 import { linkTo, positionParams } from "../common/route.js";
@@ -84,7 +84,6 @@ function markOf({ worsened, played_outcome: played, best_outcome: best }) {
 }
 
 function moveRow(game, at, review, click) {
-  const side = at % 2 ? otherSide(game.first) : game.first;
   const chip = (score, outcome) => {
     const { kind, text } = scoreLabel({ score, outcome });
     return html("span", { class: `chip ${kind}` }, text);
@@ -94,7 +93,7 @@ function moveRow(game, at, review, click) {
     "button",
     { click },
     html("span", { class: "muted" }, at + 1),
-    piece(side, game),
+    piece(game.sides[at], game),
     html("b", {}, game.moves[at], review && markOf(review) && html("mark", {}, markOf(review))),
     review && chip(review.played_score, review.played_outcome),
     better && html("span", { class: "better" }, `best ${review.best} `, chip(review.best_score, review.best_outcome)),

@@ -49,9 +49,11 @@ export class TreeLevels {
     const buttons = nodes.map((node) => this.#button(node, path, node === carried, title));
     const edges = svg("svg", { class: "edges", "aria-hidden": true });
     const strip = html("div", { class: "nodes", scroll: () => this.#connect() }, ...buttons);
-    const [role, rule] = ROLES[nodes[0].role];
+    // After an extra turn, a node has its parent's role.
+    const usual = nodes.find((node) => node.role !== parent?.role) ?? nodes[0];
+    const [role, rule] = ROLES[usual.role];
     const label = html("p", { class: "role" }, html("b", {}, role), html("span", {}, rule));
-    const element = html("section", { class: `level ${nodes[0].role}` }, parent && edges, label, strip);
+    const element = html("section", { class: `level ${usual.role}` }, parent && edges, label, strip);
     this.#rows.push({ element, edges, strip, buttons, nodes, carried });
     this.#element.append(element);
     if (carried) strip.scrollLeft = centreOf(buttons[nodes.indexOf(carried)]) - centreOf(strip);
@@ -67,6 +69,7 @@ export class TreeLevels {
         click: () => this.#open([...path, node]),
       },
       html("b", {}, node.move ?? title, node.best && node.move && " ★", carried && " ↑"),
+      node.role === path.at(-1)?.role && html("small", {}, `${ROLES[node.role][0]} again`),
       thumbnail(node.board, { earlier: path.at(-1)?.board }),
       html("span", { class: `chip ${kind}` }, node.cutoff ? "✂ cut off" : text),
     );

@@ -1,21 +1,27 @@
 """Wraps a game of one's own, so that a fault in its code is one request's error."""
 
+import sys
+import traceback
 from collections.abc import Callable, Hashable, Sequence
+from numbers import Integral
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from plystorm.errors import RequestError
-from plystorm.games.game import Game
+from plystorm.games.game import HEURISTIC_LIMIT, Game
 from plystorm.games.notation.text import Notation
 from plystorm.games.rules import Rules, other
 from plystorm.games.wording import is_unicode, quoted
 
 T = TypeVar("T")
 
+SEE_CHECK_GAME = ". `plystorm check-game` may say more"
+
 
 class PluginPosition(NamedTuple):
     state: Hashable
     to_move: str
-    """Only a name for the side: the state itself knows whose turn it is."""
+    """Only a name for the side: the rules need nothing but the state."""
 
 
 class Plugin(Rules[PluginPosition]):
@@ -25,10 +31,13 @@ class Plugin(Rules[PluginPosition]):
         super().__init__(name)
         self.game = game
         self.revision = revision
+        self.margins = game.margins is True
+        to_move = getattr(game.to_move, "__func__", game.to_move)
+        self.has_extra_turns = self._names_sides = callable(to_move) and to_move is not Game.to_move
         self.notation = _CheckedNotation(self)
 
     def start(self) -> PluginPosition:
-        return PluginPosition(self._ask(self.game.start), "X")
+        return self._position(self._ask(self.game.start))
 
     def moves(self, state: PluginPosition) -> Sequence[str]:
         moves = self._ask(lambda: list(self.game.moves(state.state)))
@@ -38,21 +47,32 @@ class Plugin(Rules[PluginPosition]):
         return moves
 
     def play(self, state: PluginPosition, move: str) -> PluginPosition:
-        return PluginPosition(self._ask(self.game.play, state.state, move), other(state.to_move))
+        after, again = self._ask(self.step, state.state, move)
+        return PluginPosition(after, state.to_move if again else other(state.to_move))
+
+    def step(self, state: Any, move: str) -> tuple[Any, bool]:
+        """The game's own state after a move, and whether the same side moves again. Unguarded."""
+        game = self.game
+        after = game.play(state, move)
+        return after, self.has_extra_turns and game.to_move(after) == game.to_move(state)
 
     def result(self, state: PluginPosition) -> int | None:
         result = self._ask(self.game.result, state.state)
-        if result not in (1, 0, -1, None):
-            raise self.fault(f"result gave {quoted(result)}, not 1, 0, -1 or None")
-        return None if result is None else int(result)
+        return None if result is None else self.checked_result(result)
+
+    def checked_result(self, result: int) -> int:
+        if flaw := flaw_of_result(result, self.margins):
+            raise self.fault(f"result gave {quoted(result)}, not {flaw}")
+        return int(result)
 
     def parse(self, text: str) -> PluginPosition:
         try:
-            return PluginPosition(self.game.parse(text), "X")
+            state = self.game.parse(text)
         except ValueError as error:
             raise ValueError(str(error) or f"{self.name} has no board {quoted(text)}") from None
         except (Exception, SystemExit) as error:
             raise self.raised(error) from error
+        return self._position(state)
 
     def format(self, state: PluginPosition) -> str:
         text = self._ask(self.game.format, state.state)
@@ -61,7 +81,12 @@ class Plugin(Rules[PluginPosition]):
         return text
 
     def evaluate(self, state: PluginPosition) -> int:
-        return self._ask(lambda: int(self.game.evaluate(state.state)))
+        return self.checked_score(self._ask(self.game.evaluate, state.state))
+
+    def checked_score(self, score: int) -> int:
+        if not isinstance(score, int) or abs(score) > HEURISTIC_LIMIT:
+            raise self.fault(f"evaluate gave {score!r}, not an integer within {HEURISTIC_LIMIT:,}")
+        return int(score)
 
     def restore(self, board: str, to_move: str) -> PluginPosition:
         try:
@@ -78,17 +103,46 @@ class Plugin(Rules[PluginPosition]):
         return state.state
 
     def fault(self, what: str) -> RequestError:
-        message = f"the game {self.name} is at fault: {what}. `plystorm check-game` may say more"
+        message = f"the game {self.name} is at fault: {what}{SEE_CHECK_GAME}"
         return RequestError("internal", "game", message)
 
     def raised(self, error: BaseException) -> RequestError:
-        return self.fault(f"it raised {type(error).__name__}: {quoted(str(error))}")
+        return self.fault(
+            f"it raised {type(error).__name__}: {str(error)[:200]!r}{place_of(error)}"
+        )
+
+    def _position(self, state: Hashable) -> PluginPosition:
+        is_second = self._names_sides and self._ask(self.game.to_move, state) == "O"
+        return PluginPosition(state, "O" if is_second else "X")
 
     def _ask(self, method: Callable[..., T], *arguments: object) -> T:
         try:
             return method(*arguments)
         except (Exception, SystemExit) as error:
             raise self.raised(error) from error
+
+
+def flaw_of_result(result: object, margins: bool) -> str | None:
+    """What a finished game's result should have been, if it is not that."""
+    if not margins:
+        return None if result in (1, 0, -1) else "1, 0, -1 or None"
+    is_margin = isinstance(result, Integral) and abs(int(result)) <= HEURISTIC_LIMIT
+    return None if is_margin else f"an integer within {HEURISTIC_LIMIT:,} of 0"
+
+
+def place_of(error: BaseException) -> str:
+    """The innermost line of the user's own code that an exception has passed through."""
+    places = [
+        f" at line {line} of {Path(frame.f_code.co_filename).name}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not is_library(frame.f_globals.get("__name__"))
+    ]
+    return places[-1] if places else ""
+
+
+def is_library(module: str | None) -> bool:
+    package = (module or "").partition(".")[0]
+    return package in sys.stdlib_module_names or package in ("plystorm", "numba", "numpy")
 
 
 class _CheckedNotation(Notation):

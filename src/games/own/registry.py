@@ -16,11 +16,13 @@ from pathlib import Path
 from typing import Any
 
 from plystorm.errors import SetupError
+from plystorm.games.array_game import ArrayGame
 from plystorm.games.game import Game
 
 ENTRY_POINTS = "plystorm.games"
 
-GameClass = type[Game[Any]]
+GameClass = type[Game[Any]] | type[ArrayGame]
+CONTRACTS = Game, ArrayGame
 
 
 def family_of(name: str) -> str:
@@ -78,6 +80,10 @@ class Registry:
             with suppress(SetupError):
                 self.add_file(path)
 
+    def loaded(self) -> list[GameClass]:
+        """Without a look for entry points."""
+        return list(self._classes.values())
+
     def classes(self) -> dict[str, GameClass]:
         """By family. Entry points are slow to list, so they wait until a plug-in is asked for."""
         with self._lock:
@@ -104,7 +110,7 @@ def _games_in(path: Path, module_name: str) -> list[GameClass]:
     # A class may stand under two names.
     classes = dict.fromkeys(filter(inspect.isclass, vars(module).values()))
     defined_here = [each for each in classes if each.__module__ == module_name]
-    games = [each for each in defined_here if issubclass(each, Game) and "name" in vars(each)]
+    games = [each for each in defined_here if issubclass(each, CONTRACTS) and "name" in vars(each)]
     if not games:
         raise SetupError(f"{path} defines no subclass of plystorm.Game that has a name")
     return games
@@ -124,13 +130,16 @@ def _installed() -> list[GameClass]:
 
 
 def _check_class(game: GameClass) -> None:
-    if not inspect.isclass(game) or not issubclass(game, Game):
+    if not inspect.isclass(game) or not issubclass(game, CONTRACTS):
         raise SetupError(f"{game!r} is not a subclass of plystorm.Game")
     name = getattr(game, "name", None)
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w .+-]*", name):
         raise SetupError(f"{_origin(game)} needs a name of letters and digits, not {name!r}")
     if missing := sorted(game.__abstractmethods__):
         raise SetupError(f"{_origin(game)} lacks the methods {', '.join(missing)}")
+    for method in ("moves", "play", "result", "evaluate") if issubclass(game, ArrayGame) else ():
+        if not isinstance(inspect.getattr_static(game, method), staticmethod):
+            raise SetupError(f"{_origin(game)}: {method} is compiled, so it needs @staticmethod")
 
 
 def _origin(game: GameClass) -> str:

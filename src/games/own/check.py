@@ -6,6 +6,7 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from plystorm.games.game import HEURISTIC_LIMIT, Game
+from plystorm.games.own.plugin import flaw_of_result, place_of
 from plystorm.games.wording import quoted
 
 LONGEST_GAME = 2000
@@ -27,18 +28,25 @@ class Coverage(NamedTuple):
     """Games that were cut off at LONGEST_GAME."""
 
 
-def check_game(game: Game[Any], games: int, seed: int) -> Coverage:
+FurtherCheck = Callable[[Any, str | None], str | None]
+"""Takes a state and the move from it, or the start and None. Gives the rule that they break."""
+
+
+def check_game(
+    game: Game[Any], games: int, seed: int, further: FurtherCheck | None = None
+) -> Coverage:
     """Raises Broken."""
-    checker, rng = _Checker(game), random.Random(seed)
+    checker, rng = _Checker(game, further), random.Random(seed)
     unfinished = sum(not checker.play_one(rng) for _ in range(games))
     return Coverage(len(checker.seen), unfinished)
 
 
 class _Checker:
-    def __init__(self, game: Game[Any]) -> None:
+    def __init__(self, game: Game[Any], further: FurtherCheck | None) -> None:
         self.seen: dict[Any, dict[str, Any]] = {}
         """What each method said of each state, to hold later answers against."""
         self._game = game
+        self._further = further
         self._moves: list[str] = []
 
     def play_one(self, rng: random.Random) -> bool:
@@ -47,19 +55,29 @@ class _Checker:
         state = self._call("start", self._game.start)
         if state != self._call("start", self._game.start):
             raise self._broken("start gives a state that varies, or that does not equal its like")
+        step: tuple[Any, str | None] = state, None
         for _ in range(LONGEST_GAME):
             self._call("hashing a state", hash, state)
             self._check_text(state)
+            self._check_side(state)
             result = self._steady("result", state)
-            if result not in (1, 0, -1, None):
-                raise self._broken(f"result is out of range: {result!r} is not 1, 0, -1 or None")
+            if result is None:
+                self._check_score(state)
+            elif flaw := flaw_of_result(result, self._game.margins is True):
+                raise self._broken(f"result is out of range: {result!r} is not {flaw}")
+            if self._further and (rule := self._further(*step)):
+                raise self._broken(rule)
             if result is not None:
                 return True
-            self._check_score(state)
             move = rng.choice(self._checked_moves(state))
             self._moves.append(move)
-            state = self._steady("play", state, move)
+            step, state = (state, move), self._steady("play", state, move)
         return False
+
+    def _check_side(self, state: Any) -> None:
+        side = self._steady("to_move", state) if callable(self._game.to_move) else None
+        if side not in ("X", "O", None):
+            raise self._broken(f'to_move gives {side!r}, not "X" or "O"')
 
     def _check_text(self, state: Any) -> None:
         text = self._steady("format", state)
@@ -107,7 +125,9 @@ class _Checker:
         try:
             return function(*arguments)
         except (Exception, SystemExit) as error:
-            raise self._broken(f"{what} raised {type(error).__name__}: {error}") from error
+            raise self._broken(
+                f"{what} raised {type(error).__name__}: {error}{place_of(error)}"
+            ) from error
 
     def _broken(self, rule: str) -> Broken:
         return Broken(rule, self._moves)

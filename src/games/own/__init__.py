@@ -1,0 +1,1 @@
+"""Games of users' own: how they are found, wrapped and checked."""

@@ -1,0 +1,222 @@
+"""Compiles an ArrayGame's rules with Numba, into one function that the kernel can call.
+
+Only this module imports Numba.
+"""
+
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+import numba
+import numpy
+from numba import carray
+from numba.extending import intrinsic, overload
+
+from plystorm import bits
+from plystorm.games.array_game import MOST_MOVES, ArrayGame
+from plystorm.games.own.plugin import is_library
+from plystorm.settings import home_folder
+
+PLAY, EVALUATE = 1, 2
+"""As in array_types.pxd."""
+METHODS = "moves", "play", "result", "evaluate"
+
+_NUMBERS = numba.types.CPointer(numba.int64)
+_SIGNATURE = numba.int64(_NUMBERS, numba.int64, numba.int64, numba.int64, _NUMBERS, _NUMBERS)
+_lock = threading.Lock()
+
+rules: Any = None
+"""Each game's copy of `_advance` finds its own compiled methods here."""
+
+
+class Compiled(NamedTuple):
+    function: Any
+    """Its `address` holds while it lives."""
+    digest: str
+    """Of all the code and constants that went into it."""
+
+
+def compile_rules(game: type[ArrayGame]) -> Compiled | str:
+    """Or says why they do not compile. Either is remembered."""
+    with _lock:
+        return _compile(game)
+
+
+@cache
+def _compile(game: type[ArrayGame]) -> Compiled | str:
+    binder = _Binder()
+    methods = binder.bind(game, METHODS)
+    digest = blake2b(repr(binder.parts).encode(), digest_size=16).hexdigest()
+    advance = FunctionType(_advance.__code__, globals() | {"rules": methods})
+    # Numba names its cached files and its symbols after these, and they must differ among games.
+    advance.__qualname__ = f"rules_{digest}"
+    for number, function in enumerate(binder.functions):
+        function.__qualname__ += f"_{number}_{digest}"
+    jit = numba.cfunc(_SIGNATURE, cache=True, boundscheck=True)
+    try:
+        with _caching_in(home_folder() / "compiled"):
+            return Compiled(jit(advance), digest)
+    except Exception as error:
+        return _explain(error, binder.functions)
+
+
+def _advance(integers: Any, size: int, move: int, steps: int, out: Any, found: Any) -> int:
+    """Without this `try`, an exception would be printed, and pass for a 0."""
+    state, moves = carray(integers, size), carray(out, MOST_MOVES)
+    try:
+        if steps & PLAY:
+            found[0] = bool(rules.play(state, move))
+        found[1] = _integer(rules.moves(_read_only(state), moves), rules.moves)
+        if not found[1]:
+            found[2] = _integer(rules.result(_read_only(state)), rules.result)
+        elif steps & EVALUATE:
+            found[2] = _integer(rules.evaluate(_read_only(state)), rules.evaluate)
+    except Exception:
+        return 1
+    return 0
+
+
+class _Binder:
+    """Copies functions for Numba, with everything that they name put in a form that it takes."""
+
+    def __init__(self) -> None:
+        self.parts: list[object] = [Path(bits.__file__).read_text(), Path(__file__).read_text()]
+        """All that the compiled code depends on, in whatever file. Numba watches only this one."""
+        self.functions: list[FunctionType] = []
+        self._bound: dict[FunctionType, Any] = {}
+
+    def bind(self, value: Any, names: tuple[str, ...], within: tuple[Any, ...] = ()) -> Any:
+        """Of a class or a module, only the attributes in `names` can be needed."""
+        value = value.py_func if numba.extending.is_jitted(value) else value
+        if isinstance(value, FunctionType | type | ModuleType):
+            module = value.__name__ if isinstance(value, ModuleType) else value.__module__
+            self.parts.append(value.__name__)
+            is_default = value is ArrayGame.evaluate
+            if (
+                (is_library(module) and not is_default)
+                or value in within
+                or hasattr(value, "_fields")
+            ):
+                return value
+            if isinstance(value, FunctionType):
+                return self._function(value)
+            namespace = ModuleType(value.__name__)
+            for name in filter(lambda name: hasattr(value, name), names):
+                setattr(namespace, name, self.bind(getattr(value, name), names, (*within, value)))
+            return namespace
+        if type(value) in (tuple, list):
+            self.parts.append(len(value))
+            items = tuple(self.bind(each, names, within) for each in value)
+            return numpy.array(items) if type(value) is list and _is_table(items) else items
+        self.parts.append(value.tolist() if isinstance(value, numpy.ndarray) else value)
+        return _constant(value)
+
+    def _function(self, plain: FunctionType) -> Any:
+        if plain not in self._bound:
+            names: list[str] = []
+            code = self._code(plain.__code__, names)
+            cells = tuple(CellType() for _ in plain.__closure__ or ())
+            scope = {"__name__": __name__, "__builtins__": __builtins__}
+            copy = FunctionType(code, scope, closure=cells)
+            self.functions.append(copy)
+            copy.__defaults__ = plain.__defaults__ and self.bind(plain.__defaults__, ())
+            self._bound[plain] = numba.njit(copy, boundscheck=True, forceinline=True)
+            for name in filter(plain.__globals__.__contains__, names):
+                scope[name] = self.bind(plain.__globals__[name], tuple(names))
+            for cell, original in zip(cells, plain.__closure__ or (), strict=True):
+                cell.cell_contents = self.bind(original.cell_contents, tuple(names))
+        self.parts.append(list(self._bound).index(plain))
+        return self._bound[plain]
+
+    def _code(self, code: CodeType, names: list[str]) -> CodeType:
+        names += code.co_names
+        plain = [each for each in code.co_consts if not isinstance(each, CodeType)]
+        self.parts += [code.co_code, code.co_names, code.co_varnames, plain]
+        constants = [
+            self._code(each, names) if isinstance(each, CodeType) else _constant(each)
+            for each in code.co_consts
+        ]
+        return code.replace(co_consts=tuple(constants))
+
+
+def _constant(value: Any) -> Any:
+    """Numba takes a mask with its top bit set as unsigned, and its sums then as floats."""
+    if type(value) is tuple:
+        return tuple(map(_constant, value))
+    return bits.signed(value) if type(value) is int and value.bit_length() == 64 else value
+
+
+def _is_table(items: tuple[Any, ...]) -> bool:
+    """Whether they are numbers, or rows of one shape."""
+    are_rows = all(isinstance(each, tuple | numpy.ndarray) for each in items)
+    if are_rows and len({len(each) for each in items}) == 1:
+        return _is_table(tuple(each for row in items for each in row))
+    return all(isinstance(each, int | float | numpy.number) for each in items)
+
+
+@contextmanager
+def _caching_in(folder: Path) -> Iterator[None]:
+    """If the folder cannot be written, Numba turns to places of its own."""
+    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = before
+
+
+def _explain(error: Exception, functions: list[FunctionType]) -> str:
+    """Numba's message runs to pages. Its first cause, and the user's first line, are what helps."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    lines = [each.strip() for each in text.splitlines()]
+    cause = next((each for each in lines if each and not each.startswith("Failed in")), "")
+    if refused := re.search(r"\w+ returns .*, not an integer", text):
+        cause = refused[0]
+    elif cause.endswith("found for signature:"):
+        cause = "it cannot compile " + next(each[4:] for each in lines if each.startswith(">>> "))
+    files = {Path(each.__code__.co_filename).name for each in functions}
+    for file, line in re.findall(r'([^\s"/]+)(?:", line | \()(\d+)', text):
+        if file in files:
+            return f"line {line} of {file} does not compile: {cause}"
+    return f"its rules do not compile: {cause}"
+
+
+def _intrinsic(typing: Callable[..., Any]) -> Any:
+    return intrinsic(typing)
+
+
+@_intrinsic
+def _read_only(_: Any, array: Any) -> Any:
+    return array.copy(readonly=True)(array), lambda _c, _b, _s, values: values[0]
+
+
+@_intrinsic
+def _integer(_: Any, number: Any, method: Any) -> Any:
+    """Or a fraction would be cut off without a word."""
+    if not isinstance(number, numba.types.Integer | numba.types.Boolean):
+        code = method.dispatcher.__code__
+        place = f'"{code.co_filename}", line {code.co_firstlineno + 1}'
+        raise numba.TypingError(f"{code.co_name} returns {number}, not an integer\n{place}")
+    return numba.int64(numba.int64, method), lambda _c, _b, _s, values: values[0]
+
+
+@_intrinsic
+def _popcount(_: Any, number: Any) -> Any:
+    return numba.int64(numba.int64), lambda _c, builder, _s, values: builder.ctpop(values[0])
+
+
+def _shift(number: int, places: int) -> Any:
+    if not -64 < places < 64:
+        return 0
+    return number << places if places >= 0 else numba.int64(numba.uint64(number) >> -places)
+
+
+overload(bits.signed)(lambda number: lambda number: numba.int64(number))
+overload(bits.shift, strict=False)(lambda number, places: _shift)
+overload(bits.popcount)(lambda bits: lambda bits: _popcount(bits))
+overload(bits.lowest_bit)(lambda bits: lambda bits: _popcount((bits & -bits) - 1))

@@ -1,0 +1,76 @@
+"""Gives an ArrayGame the compiled search, or without Numba the one in Python."""
+
+import logging
+from collections.abc import Iterable
+from functools import cache, cached_property
+from hashlib import blake2b
+from types import ModuleType
+from typing import Any
+
+from plystorm.games.array_game import ArrayGame
+from plystorm.games.own.interpreted import ArrayPlugin
+from plystorm.games.own.registry import GameClass
+from plystorm.scoring.contract import Search
+from plystorm.scoring.kernels import load_kernel
+from plystorm.scoring.plugin.search import PluginScorer
+from plystorm.scoring.table import TranspositionTable
+
+log = logging.getLogger(__name__)
+
+NODES_PER_LISTED_STATE = 500
+"""The kernel searches about so many while Python lists one state of a game that repeats."""
+
+
+class ArrayScorer(PluginScorer):
+    splits = True
+    _plugin: ArrayPlugin
+
+    def prepare(self) -> None:
+        self.splits = self._rules is not None
+
+    def new_search(self, table: TranspositionTable) -> Search:
+        self.prepare()
+        if self._rules is None:
+            return super().new_search(table)
+        return self._with_endless_solves(self.new_kernel(table), table, NODES_PER_LISTED_STATE)
+
+    def new_kernel(self, table: TranspositionTable) -> Any:
+        """None without Numba."""
+        return self._rules and load_kernel("_array").Search(self._rules, table)
+
+    @cached_property
+    def _rules(self) -> Any:
+        game = self._plugin
+        if (compiler := _compiler()) is None:
+            return None
+        compiled = compiler.compile_rules(type(game.game.rules))
+        if isinstance(compiled, str):
+            raise game.fault(compiled)
+        # The same on every host, so that they can share entries, and new when the rules are.
+        tag = blake2b(f"{compiled.digest} {game.margins} {game.game.size}".encode(), digest_size=8)
+        return load_kernel("_array").Rules(
+            game, compiled.function.address, int.from_bytes(tag.digest())
+        )
+
+
+def compile_ahead(games: Iterable[GameClass]) -> None:
+    """Compiles the ArrayGames among these, so that no request waits for that."""
+    for game in games:
+        if issubclass(game, ArrayGame) and (compiler := _compiler()):
+            load_kernel("_array")
+            if isinstance(flaw := compiler.compile_rules(game), str):
+                log.warning("the game %s is at fault: %s", game.name, flaw)
+
+
+@cache
+def _compiler() -> ModuleType | None:
+    try:
+        from plystorm.scoring.array import compiler
+    except ImportError as error:
+        log.warning(
+            "An ArrayGame's rules run as Python, hundreds of times slower (%s). "
+            "To compile them: pip install 'plystorm[jit]'",
+            error,
+        )
+        return None
+    return compiler

@@ -1,0 +1,80 @@
+# The data of the search for any ArrayGame. On the stack, wins are counted from the root.
+
+from machine cimport Number, Word
+
+cdef enum:
+    LARGE_NODES = 12
+    COSTLY_NODES = 1000
+    MOST_COSTLY = 2048
+    HISTORY_BITS = 12
+
+# What a call of the rules is to do besides listing the moves. compiler.py has the same numbers.
+cdef enum:
+    PLAY = 1
+    EVALUATE = 2
+
+cdef enum Fault:
+    NO_FAULT, RULES_FAILED, ENDLESS
+
+cdef struct Found:
+    Number again
+    Number count
+    Number score            # the result if there are no moves, or else the heuristic if asked
+
+# The compiled rules: they change `integers` in place, and return 0 unless they raised.
+ctypedef Number (*Advance)(
+    Number *integers, Number size, Number move, Number steps, Number *out, Found *found
+) noexcept nogil
+
+cdef struct Key:
+    Word place, check       # two hashes, for the bucket and within it
+
+cdef struct Entry:
+    int lower, upper
+    int move                # its place in the game's list, from 1; or 0
+
+cdef struct CostlyEntry:
+    Key key
+    unsigned int low_data
+    unsigned short high_data
+    short priority
+
+cdef struct Move:
+    Number code
+    Number rank             # the highest is searched first
+    int lower, upper        # seen by the side that makes it
+    int place
+
+cdef struct Node:
+    Number *integers
+    Move *moves             # those before `current` are in the order of their search
+    Key key
+    int ply, depth, count, current, table_move
+    int alpha, beta, lower, upper
+    bint again              # whether the side that moved here moves again
+    bint side               # whether the root's side is to move
+    bint is_large           # whether its subtree is likely to repay the table, and good ordering
+    long long nodes_before
+    # These outlast the node, for the next one at its ply.
+    Number killers[2]
+    long long usual_nodes   # 16 times a running mean of the size of its subtree
+
+cdef struct State:
+    Advance advance
+    int size
+    bint margins, solving
+    bint has_extra_turns    # as far as this search has seen
+    Word tag                # keeps games apart in the table
+    Word *words
+    Word buckets
+    Node *root
+    Node *top               # NULL between searches of the root
+    Number *out
+    int alpha, beta
+    long long nodes
+    Fault fault
+    Node *faulty            # where the rules failed, and the move that led there
+    Number faulty_move
+    CostlyEntry *costly
+    int costly_count
+    int history[2][1 << HISTORY_BITS]

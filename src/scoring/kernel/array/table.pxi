@@ -1,0 +1,65 @@
+# An ArrayGame's `probe` and `store`. The table counts wins from each entry's own position.
+#
+# Some 70 bits of hash or more tell positions apart: 57 in the entry, and those of its bucket.
+
+include "hashed_table.pxi"
+
+
+cdef inline int to_root(int score, int plies) noexcept nogil:
+    if score > HEURISTIC_LIMIT:
+        return min(score - plies, WIN)
+    return max(score + plies, -WIN) if score < -HEURISTIC_LIMIT else score
+
+
+cdef inline Key key_of(State *state, Node *node) noexcept nogil:
+    """An entry has seven bits for its depth, so the key has the rest."""
+    cdef Word place = state.tag + (node.depth >> 7)
+    cdef Word check = ~place
+    for at in range(state.size):
+        place = mixed(place ^ <Word>node.integers[at], 0x9E3779B97F4A7C15)
+        check = mixed(check + <Word>node.integers[at], 0xD1B54A32D192ED03)
+    return Key(place, check)
+
+
+cdef inline Word *bucket_of(State *state, Key key) noexcept nogil:
+    return hashed_bucket(state.words, state.buckets, key.place)
+
+
+cdef inline Word bounds_data(int lower, int upper) noexcept nogil:
+    return <Word>(lower + WIN) << 21 | <Word>(WIN - upper)
+
+
+cdef inline Entry entry_in(Word data, int depth) noexcept nogil:
+    """The bounds for this very depth, and a move from any. A miss has the widest bounds."""
+    cdef Word bounds = data >> 15 if <int>(data >> 8 & 127) == depth & 127 else 0
+    return Entry(<int>(bounds >> 21 & 0x1FFFFF) - WIN, WIN - <int>(bounds & 0x1FFFFF), data & 255)
+
+
+cdef inline void probe(State *state, Node *node) noexcept nogil:
+    cdef Entry entry = entry_in(find_data(bucket_of(state, node.key), node.key.check), node.depth)
+    node.lower = max(node.lower, to_root(entry.lower, node.ply))
+    node.upper = min(node.upper, to_root(entry.upper, node.ply))
+    node.table_move = entry.move
+
+
+cdef inline void store(State *state, Node *node, long long nodes) noexcept nogil:
+    cdef Word bounds = bounds_data(to_root(node.lower, -node.ply), to_root(node.upper, -node.ply))
+    cdef Word move = node.table_move if node.table_move < 256 else 0
+    cdef Word data = bounds << 15 | (node.depth & 127) << 8 | move
+    cdef int priority = min(bit_length(nodes), 31)
+    store_data(bucket_of(state, node.key), node.key.check, data, priority, node.nodes_before)
+    if nodes >= COSTLY_NODES and state.solving:
+        state.costly_count = min(state.costly_count + 1, <int>MOST_COSTLY)
+        costly = state.costly + state.costly_count - 1
+        costly.key, costly.priority = node.key, priority
+        costly.low_data, costly.high_data = bounds, bounds >> 32
+
+
+cdef inline void learn_costly(State *state, const CostlyEntry *costly) noexcept nogil:
+    cdef Word *bucket = bucket_of(state, costly.key)
+    cdef Word depth = (SOLVE & 127) << 8
+    cdef Entry known = entry_in(find_data(bucket, costly.key.check), SOLVE)
+    cdef Word bounds = <Word>costly.high_data << 32 | costly.low_data
+    cdef Entry told = entry_in(bounds << 15 | depth, SOLVE)
+    bounds = bounds_data(max(known.lower, told.lower), min(known.upper, told.upper))
+    store_data(bucket, costly.key.check, bounds << 15 | depth | known.move, costly.priority, 1)
