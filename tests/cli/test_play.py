@@ -131,3 +131,10 @@ def test_at_a_terminal_a_lost_game_can_be_taken_back(spawn):
     assert (process.wait(60), process.stdout.read()) == (0, "\nMoves: a1 b2 b1 c1\n")
     os.close(keyboard)
     os.close(line)
+
+
+def test_an_extra_turn_and_a_margin(play):
+    out = play(["5", "hint", "undo", "quit"], "--game", "kalah:2", "--solve").out
+    assert out.count("X to move>") == 4
+    assert "O plays" not in out
+    assert "and wins by 10." in out

@@ -1,5 +1,7 @@
 """A user's game that ends its process, on the real cluster."""
 
+import pytest
+
 import plystorm
 from plystorm.cluster.local.processes import WORKER
 from plystorm.cluster.metrics import read_census
@@ -19,3 +21,10 @@ def test_a_fatal_game_takes_down_its_slot_and_not_the_worker(cluster, own_games)
         assert client.analyze(game="connect4:8x7", depth=8, timeout=60).depth == 8
         wait_until(lambda: not read_census(cluster.settings).busy_slots, "the lease to end", 60)
     assert pids(WORKER) == workers
+
+
+def test_an_endless_loop_in_compiled_rules_ends_in_an_error(cluster, own_games):
+    with plystorm.connect(settings=cluster.settings) as client:
+        with pytest.raises(plystorm.RequestError, match="died or hung"):
+            client.analyze(game="stairs:4", solve=True, timeout=240)
+        assert client.analyze(game="stairs", solve=True, timeout=60).plies == 20

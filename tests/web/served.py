@@ -11,7 +11,10 @@ import httpx
 
 from tests.cluster.commands import CHECKOUT, PLYSTORM
 
-GAME_FILES = CHECKOUT / "examples" / "nim.py", Path(__file__).with_name("gated_game.py")
+GAME_FILES = [
+    *(CHECKOUT / "examples" / f"{name}.py" for name in ("nim", "kalah")),
+    Path(__file__).with_name("gated_game.py"),
+]
 ENDLESS = {"game": "connect4:9x7", "solve": True}
 
 

@@ -165,3 +165,20 @@ def test_a_newer_or_foreign_file_is_refused_and_left_alone(tmp_path):
         with pytest.raises(SetupError, match=message):
             Database(path)
         assert path.read_bytes() == before
+
+
+def test_the_engine_takes_its_extra_turns_and_undo_takes_them_back(http):
+    game = create(http, game="kalah:2", engine="O", time_ms=60_000)
+    history = [game]
+    while not game["over"]:
+        game = play(http, game, "5" if not game["moves"] else game["legal_moves"][-1]).json()
+        assert game["over"] or game["to_move"] == "X"
+        history.append(game)
+    assert "XX" in "".join(game["sides"])
+    assert "OO" in "".join(game["sides"])
+    reviews = http.get(f"/v1/games/{game['id']}/review").json()
+    assert [each["side"] for each in reviews] == game["sides"]
+    assert all(each["best"] == each["played"] for each in reviews if each["side"] == "O")
+    for earlier in reversed(history[:-1]):
+        assert undo(http, game).json() == earlier
+    assert fault_of(undo(http, game)) == (409, "conflict", None)

@@ -245,3 +245,14 @@ def test_it_says_when_the_server_is_away_and_goes_on_when_it_is_back(page, tmp_p
 def test_the_api_docs_need_nothing_from_outside(page):
     page.goto("/docs")
     expect(page.get_by_text("/v1/analyze/batch")).to_be_visible()
+
+
+def test_extra_turns_and_margins(page):
+    page.goto("/#/play?game=kalah:2&level=10")
+    press(page, "5")
+    expect(page).to_have_url(re.compile("id="))
+    expect(status(page)).to_have_text("Your move")
+    page.get_by_label("Show values").check()
+    expect(page.locator(".chip.win").first).to_have_text("wins +10")
+    page.goto("/#/tree?game=kalah:2&depth=3")
+    expect(page.locator(".node", has_text="MAX again")).to_have_count(1)
