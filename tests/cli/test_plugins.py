@@ -124,6 +124,8 @@ def test_check_game_names_the_broken_rule_and_its_moves(plystorm, tmp_path, rule
 @pytest.mark.slow
 def test_the_compiled_example_of_the_docs(plystorm, tmp_path):
     page = (ROOT / "docs/own-game.md").read_text()
-    (path := tmp_path / "fast_race.py").write_text(re.findall(r"```python\n(.*?)```", page, re.S)[1])
+    (path := tmp_path / "fast_race.py").write_text(
+        re.findall(r"```python\n(.*?)```", page, re.S)[1]
+    )
     assert plystorm("check-game", path, "--games=5").status == 0
     assert "plays 2 and wins in 15" in plystorm("move", "--game=fast-race:30", "--solve").out

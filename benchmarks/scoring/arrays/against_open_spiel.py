@@ -40,7 +40,7 @@ def checkers(state: Any) -> int:
     )
 
 
-GAMES = {"othello": (othello, 9), "kalah": (mancala, 12), "checkers": (checkers, 10)}
+GAMES = {"othello": (othello, 11), "kalah": (mancala, 12), "checkers": (checkers, 13)}
 
 
 def theirs(heuristic: Any, depth: int) -> tuple[float, float]:

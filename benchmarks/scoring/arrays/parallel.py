@@ -21,7 +21,7 @@ TABLE_MB = 256
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--problem", type=int, default=35)
+    parser.add_argument("--problem", type=int, default=37)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     problem = read_problems(options.folder)[options.problem]

@@ -15,6 +15,8 @@ from plystorm.games.catalog import game_named
 
 POSITIONS, PLIES = 8, 16
 DEPTH, PYTHON_DEPTH = 9, 5
+C_FLAGS = "-mpopcnt", "-march=native"
+"""As the kernels are built, and free to take the eight directions in one vector."""
 
 
 def main() -> None:
@@ -22,8 +24,9 @@ def main() -> None:
     game, rng = game_named("othello"), random.Random(0)
     nodes, seconds = Counter(), Counter()
     with plystorm.Engine(threads=1) as engine, tempfile.TemporaryDirectory() as folder:
-        program, source = Path(folder, "othello"), Path(__file__).with_name("othello.c")
-        subprocess.run(["cc", "-O3", "-march=native", source, "-o", program], check=True)
+        source = Path(__file__).with_name("othello.c")
+        for flag in C_FLAGS:
+            subprocess.run(["cc", "-O3", flag, source, "-o", Path(folder, flag)], check=True)
 
         def search(name: str, board: str, depth: int) -> plystorm.Reply:
             engine.clear_table()
@@ -33,18 +36,18 @@ def main() -> None:
             position = game.start()
             for _ in range(PLIES):
                 position = game.play(position, rng.choice(game.moves(position)))
-            board, arguments = game.format(position), map(str, (DEPTH, *position.state[:2]))
-            score, *in_c = subprocess.check_output([program, *arguments]).split()
-            ours, plain = (
-                search("othello", board, DEPTH),
-                search("plain-othello", board, PYTHON_DEPTH),
-            )
-            assert ours.score == int(score)
+            board = game.format(position)
+            ours = search("othello", board, DEPTH)
+            plain = search("plain-othello", board, PYTHON_DEPTH)
             assert plain.score == search("othello", board, PYTHON_DEPTH).score
-            nodes.update(ArrayGame=ours.nodes, C=int(in_c[0]), Game=plain.nodes)
-            seconds.update(
-                ArrayGame=ours.elapsed_ms / 1000, C=float(in_c[1]), Game=plain.elapsed_ms / 1000
-            )
+            nodes.update(ArrayGame=ours.nodes, Game=plain.nodes)
+            seconds.update(ArrayGame=ours.elapsed_ms / 1000, Game=plain.elapsed_ms / 1000)
+            for flag in C_FLAGS:
+                command = [Path(folder, flag), *map(str, (DEPTH, *position.state[:2]))]
+                score, searched, took = map(float, subprocess.check_output(command).split())
+                assert score == ours.score
+                nodes[f"C with {flag}"] += searched
+                seconds[f"C with {flag}"] += took
     rates = {name: nodes[name] / seconds[name] for name in nodes}
     for name, rate in rates.items():
         times = rates["ArrayGame"] / rate

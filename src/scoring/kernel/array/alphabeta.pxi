@@ -63,7 +63,6 @@ cdef inline bint enter(State *state, Node *node) noexcept nogil:
     cdef Node *parent = node - 1
     cdef Move *move = parent.moves + parent.current
     node.nodes_before = state.nodes
-    state.nodes += 1
     make_child(state, parent, move, EVALUATE if parent.depth == 1 else 0)
     if node.lower == node.upper:
         return False

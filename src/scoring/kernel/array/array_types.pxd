@@ -3,7 +3,7 @@
 from machine cimport Number, Word
 
 cdef enum:
-    LARGE_NODES = 12
+    LARGE_NODES = 16
     COSTLY_NODES = 1000
     MOST_COSTLY = 2048
     HISTORY_BITS = 12
@@ -71,7 +71,7 @@ cdef struct State:
     Node *top               # NULL between searches of the root
     Number *out
     int alpha, beta
-    long long nodes
+    long long nodes         # the positions made by the rules, also those made only to order moves
     Fault fault
     Node *faulty            # where the rules failed, and the move that led there
     Number faulty_move

@@ -4,6 +4,7 @@
 cdef inline void make_child(State *state, Node *node, Move *move, int steps) noexcept nogil:
     """Plays the move into the next node. Its moves are left in `state.out`."""
     cdef Node *child = node + 1
+    state.nodes += 1
     for at in range(state.size):
         child.integers[at] = node.integers[at]
     child.depth = node.depth - (not state.solving)
