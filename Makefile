@@ -2,6 +2,7 @@
 # make test   every check and test, on real Storm, Kafka and Redis
 # make quick  the tests that need no services
 # make lint   ruff, cython-lint, mypy and import-linter
+# make wheel  dist/*.whl, which needs no compiler, for any Linux and Python from 3.11
 #
 # Each target first installs what it needs. ARGS goes to pytest: make quick ARGS='-k score'
 
@@ -24,7 +25,7 @@ CREATE_VENV := $(PYTHON) -m venv $(VENV) && $(BIN)/python -m pip install --quiet
 INSTALL := $(BIN)/python -m pip install --quiet
 endif
 
-.PHONY: run test quick lint services clean
+.PHONY: run test quick lint wheel services clean
 
 run: $(VENV)/.installed $(VENV)/.compiled
 	$(BIN)/plystorm move XX.OO....
@@ -44,6 +45,12 @@ lint: $(VENV)/.installed-dev $(VENV)/.compiled
 	MYPYPATH=build/typing $(BIN)/mypy -p plystorm
 	PYTHONPATH=build/typing $(BIN)/lint-imports --no-logo
 	@$(BIN)/cython-lint $(CYTHON)
+
+# By way of the source archive, so that nothing built here gets in.
+wheel: $(VENV)/.installed-dev
+	rm -rf build/wheel
+	PLYSTORM_ABI3=1 $(BIN)/python -m build --outdir build/wheel .
+	$(BIN)/auditwheel repair --plat manylinux2014_$$(uname -m) --wheel-dir dist build/wheel/*.whl
 
 services:
 	.ci/install java maven procps redis-server leiningen docker-compose openssl git chromium

@@ -11,6 +11,8 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 KERNEL = "src/scoring/kernel"
 X86 = platform.machine() == "x86_64"
+# One such build serves every later Python. `make wheel` asks for it.
+STABLE_ABI = bool(os.environ.get("PLYSTORM_ABI3"))
 
 DIRECTIVES = {
     "language_level": 3,
@@ -32,6 +34,8 @@ def kernel(name: str, folder: str, *x86_flags: str) -> Extension:
         [f"{folder}/{name}.pyx"],
         include_dirs=[KERNEL],
         depends=[f"{KERNEL}/lanes.h"],
+        py_limited_api=STABLE_ABI,
+        define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
         extra_compile_args=["-O3", "-g0", *(["-mpopcnt", *x86_flags] if X86 else [])],
     )
 
@@ -69,6 +73,7 @@ class BuildKernels(build_ext):
 warnings.filterwarnings("ignore", message="Editable installation")
 
 setup(
+    options={"bdist_wheel": {"py_limited_api": "cp311"}} if STABLE_ABI else {},
     cmdclass={"build_ext": BuildKernels},
     ext_modules=cythonize(
         EXTENSIONS,

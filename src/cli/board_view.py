@@ -20,8 +20,12 @@ MARK_COLOURS = {"X": "bright_cyan", "O": "bright_yellow"}
 _OUTCOME_COLOURS = {"win": "green", "loss": "red"}
 
 
-def describe(reply: Reply) -> str:
-    lines = [draw_board(reply), "", typer.style(printable(phrases.verdict(reply)), bold=True)]
+def describe(reply: Reply, first_column: int = 1) -> str:
+    lines = [
+        draw_board(reply, first_column),
+        "",
+        typer.style(printable(phrases.verdict(reply)), bold=True),
+    ]
     if len(reply.line) > 1:
         lines.append(f"Best line: {printable(' '.join(reply.line))}")
     notes = [phrases.tree_size(reply), phrases.effort(reply) if reply.move else None]
@@ -30,9 +34,9 @@ def describe(reply: Reply) -> str:
     return "\n".join(lines + [typer.style(note, dim=True) for note in notes if note])
 
 
-def draw_board(reply: Reply) -> str:
+def draw_board(reply: Reply, first_column: int = 1) -> str:
     """The chosen move is in brackets, so that nothing depends on colour."""
-    game = game_named(reply.game)
+    game = game_named(reply.game).numbered_from(first_column)
     diagram = game.diagram(game.restore(reply.board, reply.to_move))
     values = _values(reply)
     if diagram is None:

@@ -17,6 +17,7 @@ import typer
 
 import plystorm
 from plystorm.cli.terminal import results_apart
+from plystorm.formats.reading.argument import read_argument
 from plystorm.games.catalog import DEFAULT_GAME, registry, spellings
 from plystorm.protocol.parse import parse_request
 from plystorm.settings import Settings
@@ -41,7 +42,8 @@ Board = Annotated[
     str | None,
     typer.Argument(
         metavar="BOARD",
-        help="Rows from the top, such as XX./OO./..., or the moves so far. Default: the start.",
+        help="Rows from the top, such as XX./OO./..., the moves so far, "
+        "or a game's record or its file. Default: the start.",
         show_default=False,
     ),
 ]
@@ -84,7 +86,14 @@ class SearchOptions:
         str | None, _option("Position", "X or O. Default: the side with fewer marks.")
     ] = None
     markers: Annotated[
-        str | None, _option("Position", "The board's own symbols for X and O, such as A,B.")
+        str | None,
+        _option("Position", "The board's own symbols for X, O and empty, such as A,B or A,B,C."),
+    ] = None
+    order: Annotated[
+        str | None, _option("Position", "Of a board's cells: rows, rows-up or columns-up.")
+    ] = None
+    first_column: Annotated[
+        int | None, _option("Position", "0 or 1 (the default), for Connect Four's moves.")
     ] = None
     depth: Annotated[int | None, _option("Search", "Plain minimax to this many plies.")] = None
     solve: Annotated[
@@ -117,10 +126,15 @@ class SearchOptions:
         values = vars(self) | ({} if board is None else {"board": board})
         return {name: value for name, value in values.items() if value is not None}
 
+    def read(self, board: str | None = None) -> dict[str, Any]:
+        """As `given`, with a game's record, or a file that holds one position, read."""
+        return read_argument(self.given(board), Settings.load().limits)
+
     def checked(self, board: str | None = None, **more: Any) -> dict[str, Any]:
-        """As `given`, but a typing mistake is refused now, not once an engine has opened."""
-        values = self.given(board) | more
-        parse_request(values, Settings.load().limits)
+        """As `read`, but a typing mistake is refused now, not once an engine has opened."""
+        limits = Settings.load().limits
+        values = self.read(board) | {name: each for name, each in more.items() if each is not None}
+        parse_request(values, limits)
         return values
 
 

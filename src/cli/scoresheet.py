@@ -6,7 +6,7 @@ from typing import Any
 
 from plystorm.errors import RequestError
 from plystorm.games.rules import Position
-from plystorm.protocol.position import read_game, read_play
+from plystorm.protocol.position import game_fields, game_of, read_play
 from plystorm.protocol.reply import After
 from plystorm.settings import Limits
 from plystorm.tree.reply_fields import position_status
@@ -15,7 +15,7 @@ from plystorm.tree.reply_fields import position_status
 class Scoresheet:
     def __init__(self, fields: Mapping[str, Any], limits: Limits) -> None:
         """Begins with a request's board and moves. Raises RequestError."""
-        self.game = read_game(fields.get("game"))
+        self.game = game_of(fields)
         start, self.moves, _ = read_play(self.game, fields, limits)
         self.positions = list(accumulate(self.moves, self.game.play, initial=start))
         self._limits = limits
@@ -32,7 +32,7 @@ class Scoresheet:
     def fields(self) -> dict[str, Any]:
         """The position, as a request gives it."""
         board = self.game.format(self.position)
-        return {"game": self.game.name, "board": board, "to_move": self.position.to_move}
+        return {**game_fields(self.game), "board": board, "to_move": self.position.to_move}
 
     def play(self, text: str) -> None:
         """Raises RequestError, whose message says why the text is no legal move."""

@@ -2,23 +2,27 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from itertools import count
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakSet
 
 from plystorm.engine.pace import Pace
 from plystorm.engine.pending import OnProgress, Pending, Ticket, refuse_after_fork
 from plystorm.engine.read_ahead import read_ahead
-from plystorm.errors import RequestError, Unavailable
-from plystorm.protocol.parse import parse_request
+from plystorm.errors import RequestError, SetupError, Unavailable
+from plystorm.protocol.parse import parse_request, with_defaults
+from plystorm.protocol.plain_values import plain
 from plystorm.protocol.reply import Reply, addressed, error_fields
 from plystorm.protocol.request import Request
 from plystorm.protocol.tree_node import TreeNode
 from plystorm.protocol.wire import salvage
 from plystorm.settings import Limits
 from plystorm.store.contract import Store
+
+if TYPE_CHECKING:
+    from plystorm.engine.score_array import Scores
 
 Asked = Mapping[str, Any] | str | list[Any]
 """A request's fields, or just its board."""
@@ -52,7 +56,12 @@ class BaseEngine(ABC):
         **fields: Any,
     ) -> Reply:
         """Raises RequestError for a bad request, and Unavailable after `timeout` seconds."""
-        return _finish(self.submit(request, on_progress=on_progress, **fields), timeout)
+        asked = self._request(_fields_of(request, fields), on_progress)
+        if found := self._answer_at_once(asked, timeout):
+            return addressed(found, asked.id, asked.meta)
+        ticket = self._ticket_for(asked, on_progress)
+        self._start(ticket, bulk=False)
+        return _finish(Pending(ticket, self._abandon), timeout)
 
     def submit(
         self,
@@ -68,15 +77,19 @@ class BaseEngine(ABC):
         return Pending(ticket, self._abandon)
 
     def analyze_many(
-        self, requests: Iterable[Asked | RequestError | Reply], *, timeout: float | None = None
+        self,
+        requests: Iterable[Asked | RequestError | Reply],
+        *,
+        timeout: float | None = None,
+        **fields: Any,
     ) -> Generator[Reply, None, None]:
         """Yields a reply for each, in order and errors included. They run at bulk priority.
 
         `timeout` is the longest wait for any one reply. An error or a reply among the requests
-        is passed through in its place.
+        is passed through in its place. `fields` are the defaults for each request.
         """
-        pace, pid = Pace(self.least_in_flight, self.window), os.getpid()
-        source = (self._start_in_bulk(each, pace) for each in requests)
+        pace, pid, shared = Pace(self.least_in_flight, self.window), os.getpid(), plain(fields)
+        source = (self._start_in_bulk(each, shared, pace) for each in requests)
         started = read_ahead(source, self.window, self._abandon)
         with closing(started):
             for each in started:
@@ -85,6 +98,19 @@ class BaseEngine(ABC):
                 finally:
                     self._abandon(each)
                 refuse_after_fork(pid)
+
+    def score_many(
+        self, positions: Iterable[Any], /, *, timeout: float | None = None, **fields: Any
+    ) -> "Scores":
+        """An int32 array of each position's score, or with `all_scores` of each of its moves'."""
+        try:
+            from plystorm.engine.score_array import score_many
+        except ImportError as error:
+            raise SetupError(
+                f"score_many needs NumPy: pip install 'plystorm[arrays]' ({error})"
+            ) from None
+        self._request({}, None)  # a closed engine is refused, even with nothing to do
+        return score_many(self, positions, plain(fields), timeout)
 
     def tree(
         self,
@@ -97,7 +123,7 @@ class BaseEngine(ABC):
     ) -> TreeNode:
         """Searches, and gives the top `levels` plies of the scored tree."""
         ticket = self._ticket(_fields_of(request, fields | {"keep_plies": levels}), None)
-        return self._search_tree(ticket, levels, timeout)
+        return self._search_tree(ticket, ticket.request.keep_plies, timeout)
 
     def close(self) -> None:
         self._closed = True
@@ -121,6 +147,20 @@ class BaseEngine(ABC):
     def _store(self) -> AbstractContextManager[Store]:
         """Where its requests' records are. Raises Unavailable if that does not answer."""
 
+    def _answer_at_once(self, request: Request, timeout: float | None) -> dict[str, Any] | None:
+        """For a caller who waits anyway: the reply, if it needs no other thread."""
+        return None
+
+    def _score_quickly(  # noqa: B027 - optional
+        self,
+        request: Request,
+        fields: Mapping[str, Any],
+        block: Sequence[Any],
+        out: "Scores",
+        every_move: bool,
+    ) -> None:
+        """Fills in those of `score_many`'s scores that need no request of their own."""
+
     def _keeping(self, key: str) -> AbstractContextManager[None]:
         """Within this, a request's records outlast its reply."""
         return nullcontext()
@@ -136,18 +176,28 @@ class BaseEngine(ABC):
         return _finish(Pending(ticket, self._abandon), timeout)
 
     def _ticket(self, fields: Mapping[str, Any], on_progress: OnProgress | None) -> Ticket:
+        return self._ticket_for(self._request(fields, on_progress), on_progress)
+
+    def _request(self, fields: Mapping[str, Any], on_progress: OnProgress | None) -> Request:
         if self._closed:
             raise Unavailable(self._why_closed)
-        request: Request = parse_request(fields, self.limits)
+        request = parse_request(fields, self.limits)
         request.progress = on_progress is not None
+        return request
+
+    def _ticket_for(self, request: Request, on_progress: OnProgress | None) -> Ticket:
         return Ticket(f"{self._prefix}-{next(self._serials)}", request, on_progress)
 
-    def _start_in_bulk(self, request: Asked | RequestError | Reply, pace: Pace) -> Ticket | Reply:
+    def _start_in_bulk(
+        self, request: Asked | RequestError | Reply, shared: Mapping[str, Any], pace: Pace
+    ) -> Ticket | Reply:
         if isinstance(request, Reply):
             return request
         if isinstance(request, RequestError):
             return addressed(error_fields(request), None, None)
-        fields = _fields_of(request, {})
+        fields = (
+            with_defaults(shared, _fields_of(request, {})) if shared else _fields_of(request, {})
+        )
         try:
             ticket = self._ticket(fields, None)
         except RequestError as error:
@@ -173,9 +223,12 @@ os.register_at_fork(after_in_child=_tell_engines_of_fork)
 
 
 def _fields_of(request: Asked | None, fields: Mapping[str, Any]) -> Mapping[str, Any]:
-    if request is None:
-        return fields
-    return {**request, **fields} if isinstance(request, Mapping) else {"board": request, **fields}
+    if request is not None:
+        fields = (
+            {**request, **fields} if isinstance(request, Mapping) else {"board": request, **fields}
+        )
+    converted: Mapping[str, Any] = plain(fields)
+    return converted
 
 
 def _finish(pending: Pending, timeout: float | None) -> Reply:

@@ -23,6 +23,7 @@ from plystorm.games.wording import quoted
 from plystorm.kafka.clients import open_consumer, open_producer
 from plystorm.kafka.internals import known_partitions
 from plystorm.protocol import wire
+from plystorm.protocol.plain_values import plain
 from plystorm.protocol.tree_node import TreeNode
 from plystorm.settings import (
     BULK_TOPIC,
@@ -79,7 +80,7 @@ class Client(BaseEngine):
 
     def stored_tree(self, request_id: str | int, /, *, levels: int = 2) -> TreeNode:
         """The tree of the request with this id on Kafka, during its search or after it."""
-        key = key_of(request_id)
+        key, levels = key_of(plain(request_id)), plain(levels)
         with self._store() as store:
             stored = store.load(key)
             if stored is None:

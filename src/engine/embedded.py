@@ -3,17 +3,21 @@
 import os
 import time
 import weakref
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plystorm.coordinator.cheap import is_cheap
 from plystorm.engine.base import Asked, BaseEngine
+from plystorm.engine.direct import solve_directly
 from plystorm.engine.local_runtime import LocalRuntime
 from plystorm.engine.pending import Ticket
 from plystorm.errors import RequestError, SetupError
 from plystorm.games.catalog import registry
+from plystorm.protocol.plain_values import plain
 from plystorm.protocol.reply import Reply, error_fields
+from plystorm.protocol.request import Request
 from plystorm.protocol.tree_node import TreeNode
 from plystorm.scoring.array.scorer import compile_ahead
 from plystorm.scoring.catalog import scorer_for
@@ -26,12 +30,17 @@ from plystorm.tree.iterations import clock_of, reason_to_finish
 from plystorm.tree.reply_fields import reply_fields
 from plystorm.tree.search_tree import SearchTree
 from plystorm.worker.driver import Driver
-from plystorm.worker.goals import WholeRequest
+from plystorm.worker.goals import Fallback, WholeRequest
 from plystorm.worker.leaf_search import SearchPool
+
+if TYPE_CHECKING:
+    from plystorm.engine.score_array import Scores
 
 # A search that ends within this time costs less than handing it to another thread.
 INLINE_SECONDS = 0.0003
 INLINE_SECONDS_IF_CHEAP = 0.02
+INLINE_SECONDS_IF_PLUGIN = 0.002
+PATIENT_MS = 1000
 REQUESTS_PER_THREAD = 128
 MOST_THREADS = 1024
 
@@ -45,6 +54,7 @@ class Engine(BaseEngine):
     def __init__(
         self, threads: int | None = None, table_mb: int | None = None, *, precompile: bool = True
     ) -> None:
+        threads, table_mb = plain(threads), plain(table_mb)
         if threads is not None and (type(threads) is not int or not 1 <= threads <= MOST_THREADS):
             raise SetupError(f"threads must be a whole number from 1 to {MOST_THREADS}")
         changes = {"slots": threads or _cores()}
@@ -79,11 +89,32 @@ class Engine(BaseEngine):
         self._shut_down.detach()
         self._open_runtime()
 
+    def _answer_at_once(self, request: Request, timeout: float | None) -> dict[str, Any] | None:
+        if not request.game.is_plugin:
+            return solve_directly(request, self._pool, INLINE_SECONDS)
+        # One call of a user's code may be slow, and only another thread can cut the wait short.
+        limits = request.time_ms, request.deadline_ms, None if timeout is None else 1000 * timeout
+        if any(each is not None and each < PATIENT_MS for each in limits):
+            return None
+        return self._search_inline(_admitted("", request, bulk=False), INLINE_SECONDS_IF_PLUGIN)
+
+    def _score_quickly(
+        self,
+        request: Request,
+        fields: Mapping[str, Any],
+        block: Sequence[Any],
+        out: "Scores",
+        every_move: bool,
+    ) -> None:
+        from plystorm.engine.kernel_batches import KernelBatches
+
+        batches = KernelBatches(self._pool, self._settings.slots, self.limits)
+        batches.score(request, fields, block, out, every_move)
+
     def _start(self, ticket: Ticket, bulk: bool) -> None:
-        needs_threads = ticket.request.full_tree or ticket.request.game.is_plugin
         try:
-            admitted = _admitted(ticket, bulk)
-            if needs_threads or not self._answer_inline(admitted, ticket):
+            admitted = _admitted(ticket.key, ticket.request, bulk)
+            if ticket.request.game.is_plugin or not self._answer_inline(admitted, ticket):
                 self._runtime.admit(admitted, ticket)
         except RequestError as fault:  # of a plug-in's code
             ticket.deliver(error_fields(fault))
@@ -93,7 +124,7 @@ class Engine(BaseEngine):
 
     def _search_tree(self, ticket: Ticket, levels: int, timeout: float | None) -> TreeNode:
         with self._keeping(ticket.key):
-            self._runtime.admit(_admitted(ticket, bulk=False), ticket)
+            self._runtime.admit(_admitted(ticket.key, ticket.request, bulk=False), ticket)
             self._wait(ticket, timeout)
             with self._store() as store:
                 return read_tree(store, ticket.key, ticket.request, levels)
@@ -105,16 +136,26 @@ class Engine(BaseEngine):
         return self._runtime.keeping(key)
 
     def _answer_inline(self, admitted: AdmittedRequest, ticket: Ticket) -> bool:
-        """Tries the search on the caller's thread. What a failed try found stays in the table."""
-        tree = SearchTree(admitted.request)
-        driver = Driver(WholeRequest(tree), self._pool)
         seconds = INLINE_SECONDS_IF_CHEAP if is_cheap(admitted) else INLINE_SECONDS
-        done = driver.run(seconds, clock_of(admitted, admitted.received))
-        driver.close()
-        if done:
-            elapsed = time.time() - admitted.received
-            ticket.deliver(reply_fields(tree, reason_to_finish(tree), driver.nodes, elapsed))
-        return done
+        if found := self._search_inline(admitted, seconds):
+            ticket.deliver(found)
+        return bool(found)
+
+    def _search_inline(self, admitted: AdmittedRequest, seconds: float) -> dict[str, Any] | None:
+        """Tries the search on the caller's thread. What a failed try found stays in the table."""
+        if admitted.request.full_tree:
+            return None
+        tree = SearchTree(admitted.request)
+        goals = [Fallback, WholeRequest] if admitted.request.game.is_plugin else [WholeRequest]
+        clock, nodes = clock_of(admitted, admitted.received), 0
+        for goal in goals:
+            driver = Driver(goal(tree), self._pool)
+            done = driver.run(seconds, clock._replace(end=0.0) if goal is Fallback else clock)
+            driver.close()
+            nodes += driver.nodes
+            if not done:
+                return None
+        return reply_fields(tree, reason_to_finish(tree), nodes, time.time() - admitted.received)
 
 
 def best_move(request: Asked | None = None, /, **fields: Any) -> Reply:
@@ -127,14 +168,14 @@ def _shared_engine() -> Engine:
     return Engine()
 
 
-def _admitted(ticket: Ticket, bulk: bool) -> AdmittedRequest:
-    scorer_for(ticket.request.game).prepare()  # before the request's clock starts
+def _admitted(key: str, request: Request, bulk: bool) -> AdmittedRequest:
+    scorer_for(request.game).prepare()  # before the request's clock starts
     now, due = time.time(), None
-    if ticket.request.deadline_ms is not None:
-        allowed = ticket.request.deadline_ms / 1000
+    if request.deadline_ms is not None:
+        allowed = request.deadline_ms / 1000
         # Threads take their turns at the interpreter 5 ms apart.
         due = now + allowed - min(allowed / 2, 0.012 + allowed / 100)
-    return AdmittedRequest(ticket.key, ticket.request, now, due, bulk)
+    return AdmittedRequest(key, request, now, due, bulk)
 
 
 def _cores() -> int:

@@ -5,7 +5,6 @@ back into the store whenever that lacks them: at the start, and after Redis has 
 """
 
 import fcntl
-import json
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import wait
@@ -14,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plystorm.coordinator.admission import restore_admitted
 from plystorm.coordinator.open_request import RequestState
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.pending import Pending
@@ -141,9 +141,8 @@ class LongSolve:
     def _take_over(self, store: Store, key: str) -> None:
         """A cluster goes on with the request of a command that was killed."""
         if (stored := store.load(key)) is not None:
-            asked = json.loads(stored.fingerprint)
-            ours = writer.header_of(self._ticket.request)
-            if all(asked[name] == getattr(ours, name) for name in ("game", "board", "to_move")):
+            asked, ours = restore_admitted(key, stored).request, self._ticket.request
+            if writer.header_of(asked) == writer.header_of(ours):
                 self._merge(store, key)
                 store.cancel(key, time.time())
 
@@ -166,6 +165,8 @@ class LongSolve:
         ours = writer.header_of(self._ticket.request)
         if header.game != ours.game:
             raise self._refusal(f"it is a solve of {quoted(header.game)}, not of {ours.game}")
+        if header.from_zero != ours.from_zero:
+            raise self._refusal(f"it is a solve with --first-column {1 - header.from_zero}")
         if (header.board, header.to_move) != (ours.board, ours.to_move):
             raise self._refusal(f"it is a solve of another position, {quoted(header.board)}")
         if not file.is_as_written(header, rows.values()):

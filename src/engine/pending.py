@@ -71,7 +71,7 @@ class Ticket:
         if not self.future.done():
             refuse_after_fork(self._pid)
         try:
-            return self.future.result(timeout)
+            return self.future.result(timeout and float(timeout))
         except TimeoutError:
             raise Unavailable(f"no reply within {timeout:g} s") from None
 

@@ -9,7 +9,7 @@ from typing import Any
 from plystorm.engine.base import BaseEngine
 from plystorm.errors import RequestError
 from plystorm.protocol.parse import LIMIT_FIELDS, parse_request
-from plystorm.protocol.position import read_play
+from plystorm.protocol.position import game_fields, read_play
 from plystorm.protocol.reply import Reply
 
 _MERIT = {"loss": -1, "draw": 0, "win": 1}
@@ -47,7 +47,7 @@ def review_game(
     start, moves, _ = read_play(game, fields, engine.limits)
     positions = list(accumulate(moves, game.play, initial=start))[:-1]
     search = {name: fields.get(name) for name in (*LIMIT_FIELDS, "book")}
-    search |= {"game": game.name, "all_scores": True}
+    search |= {**game_fields(game), "all_scores": True}
     # The end comes first: what its searches prove shortens the earlier ones.
     requests = [
         search | {"board": game.format(position), "to_move": position.to_move}

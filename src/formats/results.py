@@ -3,17 +3,25 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from plystorm.formats.phrases import printable
-from plystorm.formats.reader import Defaults, FileEntry
+from plystorm.formats.reading.reader import Defaults, FileEntry
 from plystorm.protocol.reply import Reply
 from plystorm.protocol.values import bad_message
 
 # Errors that a valid request can still get, since a cluster's limits may be lower than ours.
 _ENGINE_ERRORS = ("internal", "over_limit")
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
+_NUMBER = re.compile(r"\s*[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?\s*")
+
+
+def as_text(cell: str) -> str:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 class ReplyLayout(Protocol):
@@ -75,13 +83,13 @@ class CsvLayout:
             names.append(name)
         self.header = self._row(names)
 
-    def _cells(self, row: Sequence[str]) -> list[object]:
+    def _cells(self, row: Sequence[str]) -> list[str]:
         """A row that was too long to read has no cells, so it gets empty ones."""
         return list(row) or [""] * self._width
 
     def _row(self, values: Iterable[object]) -> str:
         cells = [
-            "" if each is None else each if isinstance(each, str) else json.dumps(each)
+            "" if each is None else as_text(each) if isinstance(each, str) else json.dumps(each)
             for each in values
         ]
         text = io.StringIO()
@@ -92,16 +100,27 @@ class CsvLayout:
 
 class ReplyCsv(CsvLayout):
     identity = ("id", "game", "board", "to_move", "meta")
-    results = ("move", "score", "outcome", "plies", "exact", "stopped", "depth", "error")
+    _FIELDS = "move", "score", "outcome", "plies", "exact", "stopped", "depth"
+    results: Sequence[str] = (*_FIELDS, "error")
 
     def __init__(self, columns: Sequence[str], defaults: Defaults, *, on_terminal: bool) -> None:
-        super().__init__(columns, on_terminal=on_terminal)
         self._defaults = defaults
+        self._moves = defaults.game.move_names
+        self._has_values = bool(defaults.fields.get("all_scores"))
+        if self._has_values:
+            values = (f"score_{move}" for move in self._moves)
+            self.results = (*self._FIELDS, "error", *values, "other_scores")
+        super().__init__(columns, on_terminal=on_terminal)
 
     def record(self, entry: FileEntry, reply: Reply) -> str:
-        first = self._cells(entry.cells) or [reply.id, *self._position(entry), reply.meta]
+        first: Sequence[object] = self._cells(entry.cells) or [
+            reply.id,
+            *self._position(entry),
+            reply.meta,
+        ]
         error = reply.error
-        return self._row([*first, *map(reply.get, self.results[:-1]), error and error.message])
+        values = self._values(reply) if self._has_values else ()
+        return self._row([*first, *map(reply.get, self._FIELDS), error and error.message, *values])
 
     def is_whole(self, text: str) -> bool:
         return text.endswith("\n") and text.count('"') % 2 == 0
@@ -111,14 +130,21 @@ class ReplyCsv(CsvLayout):
             cells = next(csv.reader([record]))
         except csv.Error:
             return None
-        if self._width:
-            same = cells[: self._width] == self._cells(entry.cells)
-        else:
-            same = cells[1:4] == self._position(entry)
-        if not same:
+        kept = cells[: self._width] if self._width else cells[1:4]
+        asked = self._cells(entry.cells) if self._width else self._position(entry)
+        error_at = (self._width or len(self.identity)) + len(self._FIELDS)
+        if list(map(as_text, kept)) != list(map(as_text, asked)) or len(cells) <= error_at:
             return None
         # A row keeps only the message, so any error counts as bad input.
-        return "bad_message" if cells[-1] else ""
+        return "bad_message" if cells[error_at] else ""
+
+    def _values(self, reply: Reply) -> list[object]:
+        """A bound is no value, so a move that has only a bound shows its outcome, if any."""
+        values = {
+            each.move: each.score if each.bound == "exact" else each.outcome
+            for each in reply.scores
+        }
+        return [*(values.pop(move, None) for move in self._moves), values or None]
 
     def _position(self, entry: FileEntry) -> list[str]:
         request = self._defaults.request(entry)
@@ -140,7 +166,7 @@ def resume(path: Path, layout: ReplyLayout, entries: Iterator[FileEntry]) -> tup
             if not layout.is_whole(record):
                 continue
             if size == 0 and layout.header:
-                if record != layout.header:
+                if record.replace("'", "") != layout.header.replace("'", ""):
                     raise _cannot_resume(path, "its header is not this run's")
             else:
                 entry = next(entries, None)

@@ -62,7 +62,7 @@ class ReviewCsv(CsvLayout):
     results = (*_MOVE_FIELDS, "error")
 
     def record(self, game: Reviewed) -> str:
-        first = self._cells(game.cells) or [game.id, game.meta]
+        first: Sequence[object] = self._cells(game.cells) or [game.id, game.meta]
         if game.error:
             return self._row([*first, *[None] * len(_MOVE_FIELDS), game.error.message])
         return "".join(self._row([*first, *astuple(move), None]) for move in game.moves)

@@ -1,13 +1,16 @@
 """Connect Four."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
-from plystorm.games.grid import GridGame, Position, Rows
+from plystorm.games.grid import EMPTY, GridGame, Position, Rows
 from plystorm.games.notation.grid import GridNotation
+from plystorm.games.notation.spelling import ORDERS
 from plystorm.games.rules import Appearance, BookIndex, Family
 from plystorm.games.wording import quoted
+
+_MARKS = bytes.maketrans(b"012", b".XO")
 
 
 class ConnectFour(GridGame):
@@ -19,14 +22,18 @@ class ConnectFour(GridGame):
 
     search = "connect4"
 
-    def __init__(self, name: str, width: int, height: int) -> None:
+    def __init__(self, name: str, width: int, height: int, first_column: int = 1) -> None:
         stride = height + 1
         cells = [1 << (x * stride + y) for y in reversed(range(height)) for x in range(width)]
         super().__init__(name, width, height, 4, cells)
-        self.move_names = [str(x + 1) for x in range(width)]
+        self.first_column = first_column
+        self.move_names = [str(x + first_column) for x in range(width)]
         self._column_of = {
             move: ((1 << height) - 1) << (x * stride) for x, move in enumerate(self.move_names)
         }
+        self._cells_of = {move: cells[x::width][::-1] for x, move in enumerate(self.move_names)}
+        self._layout = bytes(place % 256 for place in self._places)
+        self._clear_shift = (width + 1) * stride
         self._steps = (1, stride - 1, stride, stride + 1)
         self.notation = ColumnNotation(self)
         self.book = BookIndex(
@@ -36,6 +43,9 @@ class ConnectFour(GridGame):
             key=self._book_key,
         )
 
+    def numbered_from(self, first_column: int) -> "ConnectFour":
+        return _numbered(self.width, self.height, first_column)
+
     def moves(self, state: Position) -> list[str]:
         empty = ~(state.mine | state.theirs)
         return [move for move, column in self._column_of.items() if column & empty]
@@ -44,12 +54,38 @@ class ConnectFour(GridGame):
         empty = self._column_of[move] & ~(state.mine | state.theirs)
         return self.place(state, empty & -empty)
 
+    def after_columns(self, moves: Sequence[str]) -> Position | None:
+        """As `play` for each from the start, and faster. None if one is illegal, or makes four."""
+        above = {move: iter(cells) for move, cells in self._cells_of.items()}
+        try:
+            stones = list(map(next, map(above.__getitem__, moves)))  # a full column ends this
+        except KeyError:
+            return None
+        mine, theirs = sum(stones[-2::-2]), sum(stones[::-2])
+        # With an empty column between them, the two sides' stones can be looked at as one board.
+        if len(stones) < len(moves) or self.has_line(mine << self._clear_shift | theirs):
+            return None
+        return Position(mine, theirs, "XO"[len(moves) % 2])
+
     def has_line(self, marks: int) -> bool:
         for step in self._steps:
             pairs = marks & (marks >> step)
             if pairs & (pairs >> 2 * step):
                 return True
         return False
+
+    def format(self, state: Position) -> str:
+        """Twice as fast as for any grid, since a byte can name each of its bits."""
+        xs, os = (state.mine, state.theirs) if state.to_move == "X" else (state.theirs, state.mine)
+        digits = int(f"{xs:b}", 16) + 2 * int(f"{os:b}", 16)
+        by_bit = (b"%x" % digits).translate(_MARKS).rjust(256, b".")
+        return self._layout.translate(b"/" + by_bit[1:]).decode()
+
+    def symmetric_moves(self, state: Position) -> Iterable[tuple[str, str]]:
+        """The outer columns rule out nearly every position at once."""
+        key, stride = state.mine + (state.mine | state.theirs), self.height + 1
+        alike = key >> (self.width - 1) * stride == key & (1 << stride) - 1
+        return super().symmetric_moves(state) if alike else ()
 
     def _book_key(self, state: Position) -> tuple[int, bool]:
         # In each column, adding the stones to the mover's gives a sum that no other filling does.
@@ -68,7 +104,8 @@ class ConnectFour(GridGame):
             stones = taken & column
             if stones & (stones + (column & -column)):
                 raise ValueError(
-                    f"a stone in column {move} floats above an empty cell; rows go from the top"
+                    f"a stone in column {move} floats above an empty cell; rows go from the top, "
+                    "unless order (--order) says otherwise"
                 )
 
     def _removable(self, taken: int) -> int:
@@ -76,45 +113,64 @@ class ConnectFour(GridGame):
 
 
 class ColumnNotation(GridNotation):
-    """A move is a column's number, from 1 at the left."""
+    """A move is a column's number, from the left."""
+
+    likely_orders = ORDERS
+    _game: ConnectFour
 
     def __init__(self, game: ConnectFour) -> None:
         super().__init__(game)
         self.numbered_moves = game.move_names
-        self._needs_separators = game.width > 9
+        self.has_digit_moves = len(game.move_names[-1]) == 1
+
+    def read_moves(self, position: Position, moves: object) -> tuple[list[str], Position]:
+        if moves is not None and position == EMPTY:
+            played = self._listed(moves)
+            if end := self._game.after_columns(played):
+                return played, end
+        return super().read_moves(position, moves)
 
     def labels(self) -> tuple[Sequence[str], Sequence[str]]:
         return self.numbered_moves, ()
 
     def split_moves(self, text: str) -> list[str]:
-        number = "[0-9]+" if self._needs_separators else "[0-9]"
+        if self.has_digit_moves and text.isdigit():
+            return list(text)
+        number = "[0-9]" if self.has_digit_moves else "[0-9]+"
         return re.findall(rf"{number}|-[0-9]+|[^\s,;0-9]+", text)
 
     def is_move_list(self, text: str) -> bool:
         if not re.fullmatch(r"[\s,;]*[0-9][0-9\s,;]*", text):
             return False
         digits = re.sub("[^0-9]", "", text)
-        # No game has a column 0, or fills the board from two columns.
-        could_be_board = "0" in self.split_moves(text) or len(digits) == self._game.cell_count
+        # No game fills the board from three columns.
+        stray_zero = "0" in self.split_moves(text) and self._game.first_column
+        could_be_board = stray_zero or len(digits) == self._game.cell_count
         return bool(digits.strip("012")) or not could_be_board
 
     def why_not(self, position: Position, move: str) -> str:
         if move in self.numbered_moves:
             return f"column {move} is full"
         shown = move if re.fullmatch("-?[0-9]{1,9}", move) else quoted(move)
-        hint = ", with spaces or commas between them" if self._needs_separators else ""
-        return f"there is no column {shown}; the columns are 1 to {self._game.width}{hint}"
+        hint = "" if self.has_digit_moves else ", with spaces or commas between them"
+        if move == "0" or (len(move) > 2 and "0" in move and move.isdigit()):
+            hint += "; to count them from 0, set first_column (--first-column 0)"
+        first, *_, last = self.numbered_moves
+        return f"there is no column {shown}; the columns are {first} to {last}{hint}"
 
 
 @cache
+def _numbered(width: int, height: int, first_column: int) -> ConnectFour:
+    name = "connect4" if (width, height) == (7, 6) else f"connect4:{width}x{height}"
+    return ConnectFour(name, width, height, first_column)
+
+
 def _sized(*size: int) -> ConnectFour:
     match size:
         case ():
-            return ConnectFour("connect4", 7, 6)
-        case (7, 6):
-            return _sized()
+            return _numbered(7, 6, 1)
         case (width, height) if 4 <= width <= 12 and 4 <= height < 128 // width:
-            return ConnectFour(f"connect4:{width}x{height}", width, height)
+            return _numbered(width, height, 1)
     raise ValueError("connect4:WxH has W from 4 to 12, H from 4, and W x (H + 1) of at most 128")
 
 

@@ -1,9 +1,9 @@
 """What the games of marks in a row share: a grid, held as two bitboards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import compress
-from operator import and_
+from operator import and_, itemgetter
 from typing import NamedTuple
 
 from plystorm.games.notation.grid import GridNotation, WrongTurn
@@ -12,6 +12,7 @@ from plystorm.games.rules import Diagram, Rules
 
 Rows = list[tuple[str, ...]]
 
+_MARKS = str.maketrans("012", ".XO")
 _IS_X = bytes(byte == ord("X") for byte in range(256))
 _IS_O = bytes(byte == ord("O") for byte in range(256))
 
@@ -24,13 +25,14 @@ class Position(NamedTuple):
     to_move: str
 
 
+EMPTY = Position(0, 0, "X")
+
+
 class GridGame(Rules[Position]):
     """X and O place marks in turn, and the first with `run` in a row wins."""
 
     is_bounded = True
     notation: GridNotation
-    move_names: Sequence[str]
-    """Every move of the game, in the game's order. Compiled code knows a move by its index."""
 
     def __init__(self, name: str, width: int, height: int, run: int, cells: Sequence[int]) -> None:
         """`cells` holds each cell's bit, by rows from the top."""
@@ -42,13 +44,16 @@ class GridGame(Rules[Position]):
         self.cell_count = len(cells)
         self.full = sum(cells)
         self.lines = self._all_lines()
-        self._blank = [(cell, ".") for cell in cells]
-        """The empty board's characters, each with the bit that replaces it."""
+        places = [-cell.bit_length() for cell in cells]
         for row in range(height - 1, 0, -1):
-            self._blank.insert(row * width, (0, "/"))
+            places.insert(row * width, 0)
+        self._places = places
+        self._in_rows = itemgetter(*places)
+        """Picks a board's text out of a slash and a digit for each bit, the highest first."""
+        self._digits = f"/{{:0{self.full.bit_length()}x}}".format
 
     def start(self) -> Position:
-        return Position(0, 0, "X")
+        return EMPTY
 
     def result(self, state: Position) -> int | None:
         if self.has_line(state.theirs):
@@ -106,7 +111,9 @@ class GridGame(Rules[Position]):
 
     def format(self, state: Position) -> str:
         xs, os = (state.mine, state.theirs) if state.to_move == "X" else (state.theirs, state.mine)
-        return "".join(["X" if at & xs else "O" if at & os else sign for at, sign in self._blank])
+        # Read as hexadecimal, each bit becomes a digit of its own.
+        digits = self._digits(int(f"{xs:b}", 16) + 2 * int(f"{os:b}", 16))
+        return "".join(self._in_rows(digits.translate(_MARKS)))
 
     def diagram(self, state: Position, before: Position | None = None) -> Diagram:
         numbers = {cell: number for number, cell in enumerate(self.cells)}
@@ -120,7 +127,7 @@ class GridGame(Rules[Position]):
             lines=[[number for cell, number in numbers.items() if cell & line] for line in made],
         )
 
-    def symmetric_moves(self, state: Position) -> Iterator[tuple[str, str]]:
+    def symmetric_moves(self, state: Position) -> Iterable[tuple[str, str]]:
         names, width = self.move_names, self.width
         marks = [tuple(row) for row in self.format(state).split("/")]
         moves = [tuple(names[at : at + width]) for at in range(0, len(names), width)]

@@ -83,6 +83,9 @@ class Rules(Game[P]):
     """
     book: BookIndex | None = None
     """None if the game can have no opening book."""
+    move_names: Sequence[str] = ()
+    """Every move, in the game's order, if there is such a list. Compiled code knows its indexes."""
+    first_column = 1
     cell_count = 0
     """The board's size, which the limit `board_cells` caps."""
     is_bounded = False
@@ -101,6 +104,10 @@ class Rules(Game[P]):
         self.name = name
         self.notation = Notation(self)
         """Reads a request's board, markers and moves."""
+
+    def numbered_from(self, first_column: int) -> "Rules[P]":
+        """The same game with other names for its moves, if those are the numbers of columns."""
+        return self
 
     def restore(self, board: str, to_move: str) -> P:
         """The position that `format` wrote."""

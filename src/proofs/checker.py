@@ -65,7 +65,7 @@ def _after_a_move(before: Position, after: Position, lower: int, upper: int) -> 
 class _Checker:
     def __init__(self, header: Header, rows: Mapping[int, Row]) -> None:
         self._header = header
-        self._game: Rules[Any] = read_game(header.game)
+        self._game: Rules[Any] = read_game(header.game).numbered_from(1 - header.from_zero)
         start = self._start()
         self._lines: dict[_Path, Line] = {}
         for number, row in rows.items():

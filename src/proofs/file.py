@@ -73,6 +73,8 @@ class Header:
     """With `all_scores`, the lower and upper bound that is claimed of each move."""
     request: str = _checked(_is_text, default="")
     """The id of the search that wrote an unfinished file, which may outlive its command."""
+    from_zero: bool = _checked(lambda value: isinstance(value, bool), default=False)
+    """Whether its moves count columns from 0."""
     checksum: int = _checked(lambda value: type(value) is int, default=0)
 
 

@@ -19,7 +19,8 @@ LISTED_PLIES = 2
 
 def header_of(request: Request, lower: int = -WIN, upper: int = WIN) -> Header:
     game, position = request.game, request.position
-    return Header(game.name, game.format(position), position.to_move, False, lower, upper)
+    board, from_zero = game.format(position), not game.first_column
+    return Header(game.name, board, position.to_move, False, lower, upper, from_zero=from_zero)
 
 
 def progress_of(tree: SearchTree, key: str) -> tuple[Header, list[Row]]:

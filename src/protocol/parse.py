@@ -6,13 +6,16 @@ from typing import Any
 
 from plystorm.errors import RequestError
 from plystorm.games.wording import quoted
-from plystorm.protocol.position import read_game, read_play
+from plystorm.protocol.position import game_of, read_play
 from plystorm.protocol.request import BEST_LEVEL, FIELD_READERS, Request
+from plystorm.protocol.values import read_switch
 from plystorm.settings import Limits
 
 DEFAULT_TIME_MS = 1000
 
-POSITION_FIELDS = frozenset({"game", "board", "moves", "to_move", "markers"})
+POSITION_FIELDS = frozenset(
+    {"game", "board", "moves", "to_move", "markers", "order", "first_column"}
+)
 FIELDS = POSITION_FIELDS | FIELD_READERS.keys()
 """Every field that a request may have."""
 SOLVE_FIELDS = "solve", "weak", "at_least"
@@ -31,7 +34,7 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
         if value is not None:
             options[name] = FIELD_READERS[name](name, value, limits)
 
-    game = read_game(fields.get("game"))
+    game = game_of(fields)
     _, _, position = read_play(game, fields, limits)
     request = Request(game, position, **options)
     if request.weak and request.at_least is not None:
@@ -41,11 +44,28 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
         asked = next(name for name in SOLVE_FIELDS if options.get(name, False) is not False)
         message = f"depth cannot go with {asked}, which searches to the end"
         raise RequestError("bad_field", "depth", message)
-    if all(options.get(name, False) is False for name in LIMIT_FIELDS):  # a deadline may be 0
+    if not request.solve and all(options.get(name, False) is False for name in LIMIT_FIELDS):
         request.time_ms = DEFAULT_TIME_MS
     if game.is_tiny or request.level < BEST_LEVEL:
         request.all_scores = True
     return request
+
+
+def with_defaults(defaults: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """A request's own limits replace all of the default ones, which could conflict."""
+    fields = dict(defaults)
+    if any(_sets_limit(name, own[name]) for name in LIMIT_FIELDS.intersection(own)):
+        fields = {name: value for name, value in fields.items() if name not in LIMIT_FIELDS}
+    fields.update(each for each in own.items() if each[1] is not None or each[0] not in fields)
+    return fields
+
+
+def _sets_limit(name: str, value: object) -> bool:
+    try:
+        is_switch = name in ("solve", "weak", "full_tree")
+        return read_switch(name, value) if is_switch else value is not None
+    except RequestError:
+        return False
 
 
 def misplaced_cancel() -> RequestError:

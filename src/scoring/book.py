@@ -30,21 +30,26 @@ class BookEntry(NamedTuple):
 
 
 class Book:
-    """Immutable. With no `content` it is empty."""
+    """Immutable. With no `content` it is empty. What it lacks is looked up in `fallback`."""
 
-    def __init__(self, game: Rules[Any], content: bytes | None = None) -> None:
+    def __init__(
+        self, game: Rules[Any], content: bytes | None = None, fallback: "Book | None" = None
+    ) -> None:
         """Raises ValueError if the content is not a whole book of this game."""
         self.game = game
         self.index = _index_of(game)
+        self._fallback = fallback
         self._entries, self._most_stones = b"", -1
         if content is not None:
             first_line, _, self._entries = content.partition(b"\n")
             self._most_stones = self._check(first_line)
+        self.most_stones: int = max(self._most_stones, fallback.most_stones if fallback else -1)
+        """No later position is in it, or in its fallback."""
 
     @classmethod
-    def read(cls, game: Rules[Any], path: Path) -> "Book":
+    def read(cls, game: Rules[Any], path: Path, fallback: "Book | None" = None) -> "Book":
         try:
-            return cls(game, path.read_bytes())
+            return cls(game, path.read_bytes(), fallback)
         except ValueError as error:
             raise SetupError(f"{path} cannot be used: {error}") from None
 
@@ -52,6 +57,11 @@ class Book:
         return len(self._starts)
 
     def look_up(self, position: Position) -> BookEntry | None:
+        return self._own_entry(position) or (
+            self._fallback.look_up(position) if self._fallback else None
+        )
+
+    def _own_entry(self, position: Position) -> BookEntry | None:
         if self._stones(position) > self._most_stones:
             return None
         key, mirrored = self.index.key(position)
@@ -112,17 +122,17 @@ class Book:
 
 
 def own_book_path(game: Rules[Any]) -> Path:
-    """Where a book that the user built goes. It is used in place of a shipped one."""
+    """Where a book that the user built goes. It is looked in before a shipped one."""
     return home_folder() / "books" / _index_of(game).file_name
 
 
 @cache
 def book_for(game: Rules[Any]) -> Book | None:
-    if game.book:
-        for path in (own_book_path(game), SHIPPED / game.book.file_name):
-            if path.is_file():
-                return Book.read(game, path)
-    return None
+    book = None
+    for path in (SHIPPED / game.book.file_name, own_book_path(game)) if game.book else ():
+        if path.is_file():
+            book = Book.read(game, path, book)
+    return book
 
 
 def _index_of(game: Rules[Any]) -> BookIndex:

@@ -1,9 +1,11 @@
 """The games on a grid, each searched by the compiled kernel that fits its board."""
 
+from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 from plystorm.games.grid import GridGame, Position
-from plystorm.scoring.contract import Search
+from plystorm.scoring.contract import Scorer, Search
 from plystorm.scoring.gomoku_weights import Weights
 from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.table import TranspositionTable
@@ -13,10 +15,10 @@ COMPACT_BITS = 56
 """A solve of a board of up to so many bits has table entries of one word."""
 
 
-class GridScorer:
+class GridScorer(Scorer):
     splits = True
     selective = False
-    _rules: object
+    _rules: Any
     """The kernel's form of the game. Its `family` keeps games apart in the table."""
 
     def __init__(self, game: GridGame, kernel: str) -> None:
@@ -35,7 +37,22 @@ class GridScorer:
         return target
 
 
-class MnkScorer(GridScorer):
+class BatchScorer(GridScorer):
+    """Its searches also have `score_rows`, which kernel/batch.pxi describes."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._game.width, self._game.height
+
+    def rows_after(self, lines: Sequence[str]) -> bytearray:
+        """For a game whose moves are digits."""
+        text = "".join([f"{line}\n" if "\n" not in line else "?\n" for line in lines])
+        first = ord(self._game.move_names[0])
+        rows: bytearray = self._rules.rows_after(text.encode(errors="replace"), len(lines), first)
+        return rows
+
+
+class MnkScorer(BatchScorer):
     def __init__(self, game: GridGame) -> None:
         if max(game.width, game.height, game.run) > 8:
             raise ValueError(f"{game.name} is too large: m,n,k games go up to 8,8,8")
@@ -47,7 +64,7 @@ class MnkScorer(GridScorer):
         return empty <= 9 or (depth < empty and pow(empty, depth) <= CHEAP_LEAVES)
 
 
-class ConnectFourScorer(GridScorer):
+class ConnectFourScorer(BatchScorer):
     def __init__(self, game: GridGame, lanes: int | None = None) -> None:
         """`lanes` is how many moves a kernel of 64 bits takes at a time: by default, all it can."""
         size, lanes = (game.width, game.height), lanes or supported_lanes()[-1]

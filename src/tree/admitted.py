@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from plystorm.games.catalog import game_named, registry
+from plystorm.protocol.position import game_fields
 from plystorm.protocol.request import Request
 
 _SENDERS_FIELDS = {"game", "position", "id", "meta", "reply_to"}
@@ -42,7 +43,7 @@ class AdmittedRequest:
         if not self._fingerprint:
             request = self.request
             asked = {
-                "game": request.game.name,
+                **game_fields(request.game),
                 "board": request.game.format(request.position),
                 "to_move": request.position.to_move,
             }
@@ -67,6 +68,6 @@ class AdmittedRequest:
 def _request_in(fingerprint: str, _revision: int) -> Request:
     """It was checked when it arrived, so it stays readable after a limit is lowered."""
     asked = json.loads(fingerprint)
-    game = game_named(asked.pop("game"))
+    game = game_named(asked.pop("game")).numbered_from(asked.pop("first_column", 1))
     position = game.restore(asked.pop("board"), asked.pop("to_move"))
     return Request(game, position, **asked)

@@ -1,10 +1,12 @@
 """Writes what a tree has found as the fields of a reply."""
 
 import math
+from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from plystorm.games.rules import Position, Rules, other
-from plystorm.protocol.request import BEST_LEVEL
+from plystorm.protocol.request import BEST_LEVEL, Request
 from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, is_decisive
 from plystorm.tree.level import choose_move
 from plystorm.tree.root_moves import (
@@ -17,6 +19,8 @@ from plystorm.tree.root_moves import (
 )
 from plystorm.tree.search_tree import SearchTree
 
+_UPPER = itemgetter(1)
+
 
 def reply_fields(
     tree: SearchTree, stopped: str | None, nodes: int, seconds: float
@@ -24,18 +28,8 @@ def reply_fields(
     """The reply without `id` and `meta`: a final one, or with no `stopped` a progress report."""
     game, position = tree.request.game, tree.request.position
     found = rank_root_moves(tree) if tree.moves else None
-    best = _best_move(tree, found) if found else _game_over(game, position)
-    reply = {
-        "status": "done" if stopped else "progress",
-        "game": game.name,
-        "board": game.format(position),
-        "to_move": position.to_move,
-        **best,
-        "stopped": stopped,
-        "depth": _depth(tree, best["line"]),
-        "nodes": nodes,
-        "elapsed_ms": round(max(seconds, 0.0) * 1000, 3),
-    }
+    best = _best_move(tree.request, tree.moves, found) if found else _game_over(game, position)
+    reply = _fields(tree.request, best, stopped, _depth(tree, best["line"]), nodes, seconds)
     if tree.request.level < BEST_LEVEL and found and stopped:
         looks = _looks(tree) if game.is_plugin else None
         move = choose_move(tree.request, best["scores"], looks) if looks != {} else found.move
@@ -49,9 +43,38 @@ def reply_fields(
     return reply
 
 
+def solved_fields(
+    request: Request, moves: Sequence[str], found: RootMoves, nodes: int, seconds: float
+) -> dict[str, Any]:
+    """The same for a plain solve that needed no tree, of a game whose length is bounded."""
+    depth = request.game.plies_left(request.position)
+    return _fields(request, _best_move(request, moves, found), "solved", depth, nodes, seconds)
+
+
+def _fields(
+    request: Request,
+    best: dict[str, Any],
+    stopped: str | None,
+    depth: int,
+    nodes: int,
+    seconds: float,
+) -> dict[str, Any]:
+    return {
+        "status": "done" if stopped else "progress",
+        "game": request.game.name,
+        "board": request.game.format(request.position),
+        "to_move": request.position.to_move,
+        **best,
+        "stopped": stopped,
+        "depth": depth,
+        "nodes": nodes,
+        "elapsed_ms": round(max(seconds, 0.0) * 1_000_000) / 1000,
+    }
+
+
 def _value(found: RootMoves) -> Range:
-    lowers, uppers = zip(*found.proved.values(), strict=True)
-    return max(lowers), max(uppers)
+    ranges = found.proved.values()
+    return max(ranges)[0], max(map(_UPPER, ranges))
 
 
 def _looks(tree: SearchTree) -> dict[str, int]:
@@ -62,18 +85,19 @@ def _looks(tree: SearchTree) -> dict[str, int]:
     return {move: 0 if is_decisive(value) else value for move, value in values.items()}
 
 
-def _best_move(tree: SearchTree, found: RootMoves) -> dict[str, Any]:
-    game = tree.request.game
+def _best_move(request: Request, moves: Sequence[str], found: RootMoves) -> dict[str, Any]:
+    game = request.game
     move, line, scores, proved = found
     value = _value(found)
     outcome, plies = _outcome(game, value)
-    if len(scores) < len(tree.moves):
+    if len(scores) < len(moves):
         # A search takes only one of the moves that are mirror images.
-        for each, twin in game.symmetric_moves(tree.request.position):
+        for each, twin in game.symmetric_moves(request.position):
             if twin in scores and each not in scores:
                 scores[each], proved[each] = scores[twin], proved[twin]
-    others = [each for each in tree.moves if each != move]
-    others.sort(key=lambda each: -scores[each][0] if each in scores else math.inf)
+    others = [each for each in moves if each != move]
+    if len(scores) > 1:
+        others.sort(key=lambda each: -scores[each][0] if each in scores else math.inf)
     score = scores[move].score if move in scores else None
     return {
         "move": move,
@@ -85,7 +109,7 @@ def _best_move(tree: SearchTree, found: RootMoves) -> dict[str, Any]:
         "scores": [
             _move_score(game, each, scores.get(each), proved[each]) for each in (move, *others)
         ],
-        "after": position_status(game, game.play(tree.request.position, move)),
+        "after": position_status(game, game.play(request.position, move)),
     }
 
 
@@ -122,8 +146,9 @@ def _game_over(game: Rules[Any], position: Position) -> dict[str, Any]:
 def _move_score(
     game: Rules[Any], move: str, bounded_score: BoundedScore | None, proved: Range
 ) -> dict[str, Any]:
-    score, bound = bounded_score or (None, None)
-    outcome, plies = _outcome(game, proved) if bounded_score else (None, None)
+    if bounded_score is None:
+        return {"move": move, "score": None, "bound": None, "outcome": None, "plies": None}
+    (score, bound), (outcome, plies) = bounded_score, _outcome(game, proved)
     return {"move": move, "score": score, "bound": bound, "outcome": outcome, "plies": plies}
 
 

@@ -1,5 +1,6 @@
 """What the iterations of a search, taken together, say about each move at the root."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN
@@ -105,6 +106,18 @@ def rank_root_moves(tree: SearchTree) -> RootMoves:
     if solved or tree.deepest:
         scores.setdefault(move, BoundedScore(estimates[move][0], "lower"))
     return RootMoves(move, _line(root, move), scores, proved)
+
+
+def rank_solved(
+    moves: Sequence[str], value: int, line: list[str], searched: Iterable[tuple[str, int, int]]
+) -> RootMoves:
+    """What `rank_root_moves` makes of a solve that one search has settled, from its top frame."""
+    scores, proved = {}, dict.fromkeys(moves, (-WIN, value))
+    for move, lower, upper in searched:
+        bounds = proved[move] = (value, value) if move == line[0] else (lower, min(upper, value))
+        if score := bounded_score(*bounds, 1, move == line[0]):
+            scores[move] = score
+    return RootMoves(line[0], line, scores, proved)
 
 
 def line_from(tree: SearchTree, move: str) -> list[str]:

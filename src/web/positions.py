@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from plystorm.games.rules import Diagram
-from plystorm.protocol.position import read_game, read_play
+from plystorm.protocol.position import game_of, read_play
 from plystorm.settings import Limits
 from plystorm.tree.reply_fields import position_status
 
@@ -53,7 +53,7 @@ class Position(Play):
 
 def describe(fields: Mapping[str, Any], limits: Limits) -> Position:
     """The position of a request. Raises RequestError, and may run a plug-in's code."""
-    game = read_game(fields.get("game"))
+    game = game_of(fields)
     start, moves, now = read_play(game, fields, limits)
     status = position_status(game, now)
     *earlier, _ = accumulate(moves, game.play, initial=start)

@@ -29,8 +29,10 @@ class _Start(_Body):
     """Played after `board`, such as `4453` or `b2 a1`."""
     to_move: Side | None = None
     """Whose turn it is on `board`. Default: the side with fewer marks."""
-    markers: list[str] | None = Field(None, min_length=2, max_length=2)
-    """Two other symbols for X and O."""
+    markers: list[str] | None = Field(None, min_length=2, max_length=3)
+    """Two other symbols for X and O, and perhaps one for an empty cell."""
+    order: Literal["rows", "rows-up", "columns-up"] = "rows"
+    """How the cells of `board` are listed."""
     level: int = Field(BEST_LEVEL, ge=1, le=BEST_LEVEL)
     """From a beginner's play to the best."""
     seed: int | None = None
@@ -39,6 +41,8 @@ class _Start(_Body):
 
 
 class Request(_Start):
+    first_column: int = Field(1, ge=0, le=1)
+    """How Connect Four's columns are numbered, in `moves` and in the reply."""
     id: str | int | None = None
     """Echoed in the reply. It names the request to `/v1/cancel` and `/v1/tree`."""
     meta: Any = None

@@ -1,9 +1,10 @@
-"""A wheel built from a git URL, installed afresh and run away from the checkout.
+"""A wheel for the stable ABI, built from a git URL, installed and run far from the checkout.
 
 Its cluster is a wide one, and starts with the standard ports taken. The tests go in order.
 """
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -40,10 +41,13 @@ def program(tmp_path_factory):
     commit_working_tree(folder / "repository")
     run(sys.executable, "-m", "venv", folder / "venv")
     python = folder / "venv/bin/python"
+    abi3 = os.environ | {"PLYSTORM_ABI3": "1"}
     url = f"git+{(folder / 'repository').as_uri()}"
-    run(python, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, url)
+    run(python, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, url, env=abi3)
     shutil.rmtree(folder / "repository")
-    [wheel] = folder.glob("*.whl")
+    [wheel] = folder.glob("*-cp311-abi3-*.whl")
+    audit = run(sys.executable, "-m", "auditwheel", "show", wheel).stdout
+    assert re.search(r"manylinux_2_(5|12|17)_", audit.split("This constrains")[0]), audit
     if shutil.which("uv"):  # many times quicker
         run("uv", "pip", "install", "--python", python, f"{wheel}[storm]")
     else:

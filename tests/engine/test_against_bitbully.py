@@ -7,7 +7,7 @@ from bitbully import BitBully, Board
 
 from benchmarks.scoring.pons_sets import from_pons
 
-BOOK_PLIES, BOOK_LINE_PLIES = 4, 10
+BOOK_PLIES, BOOK_LINE_PLIES = 8, 10
 
 
 @pytest.fixture(scope="module")

@@ -64,5 +64,7 @@ def test_it_takes_fewer_nodes(embedded):
     nodes = {}
     for field in ("weak", "solve"):
         embedded.clear_table()
-        nodes[field] = embedded.analyze({field: True}, game="connect4", moves="44444312").nodes
+        nodes[field] = embedded.analyze(
+            {field: True}, game="connect4", moves="44444312", book=False
+        ).nodes
     assert nodes["weak"] < nodes["solve"]

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from plystorm.errors import RequestError
-from plystorm.formats.reader import Defaults
-from plystorm.formats.source import Source
+from plystorm.formats.reading.reader import Defaults
+from plystorm.formats.reading.source import Source
 from plystorm.settings import Limits
 
 BOARDS = ["XX./OO./...", ".../.X./..."]

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgpack
 
 from plystorm.errors import RequestError
-from plystorm.formats.reader import Defaults
-from plystorm.formats.source import Source
+from plystorm.formats.reading.reader import Defaults
+from plystorm.formats.reading.source import Source
 from plystorm.protocol import wire
 from plystorm.protocol.parse import parse_request
 from plystorm.protocol.reply import addressed, error_fields

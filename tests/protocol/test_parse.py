@@ -84,7 +84,12 @@ def test_either_side_may_begin():
         ("1111111", "illegal_move", "move 7: column 1 is full"),
         ("8", "bad_move", "move 1: there is no column 8; the columns are 1 to 7"),
         ("12121212", "illegal_move", "move 8: the game has already ended, with a win for X"),
-        ("440", "bad_move", "move 3: there is no column 0; the columns are 1 to 7"),
+        (
+            "440",
+            "bad_move",
+            "move 3: there is no column 0; the columns are 1 to 7; "
+            "to count them from 0, set first_column (--first-column 0)",
+        ),
         ([4, 44], "bad_move", "move 2: there is no column 44; the columns are 1 to 7"),
         ("4d", "bad_move", "move 2: there is no column 'd'; the columns are 1 to 7"),
     ],

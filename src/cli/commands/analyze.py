@@ -16,9 +16,9 @@ from plystorm.cli.terminal import complain, exit_status
 from plystorm.engine.base import BaseEngine
 from plystorm.errors import RequestError
 from plystorm.formats import results
-from plystorm.formats.reader import Defaults, FileEntry
-from plystorm.formats.source import Source
-from plystorm.formats.table import COLUMN_FIELDS
+from plystorm.formats.reading.reader import Defaults, FileEntry
+from plystorm.formats.reading.source import Source
+from plystorm.formats.reading.table import COLUMN_FIELDS
 from plystorm.games.wording import counted, quoted
 from plystorm.protocol.parse import parse_request
 from plystorm.protocol.reply import Reply, addressed, error_fields
@@ -37,7 +37,7 @@ def analyze(
         Path,
         typer.Argument(
             metavar="FILE",
-            help="One request or position a line, a JSON array, or CSV. - is standard input.",
+            help="Positions a line, JSON, a table or game records. - is standard input.",
         ),
     ],
     *,
@@ -99,6 +99,8 @@ def analyze(
         complain("the file holds no requests")
     if errors > _MOST_COMPLAINTS:
         complain(f"and {counted(errors - _MOST_COMPLAINTS, 'more error')}; see the replies")
+    if errors == done > 1:
+        complain(f"nothing could be answered; the file was read as {source.form}")
     raise typer.Exit(exit_status(*codes))
 
 

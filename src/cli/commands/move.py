@@ -9,6 +9,7 @@ from plystorm.cli.board_view import describe
 from plystorm.cli.options import Board, EngineOptions, Progress, RequestOptions, with_option_groups
 from plystorm.cli.terminal import error_reply, show
 from plystorm.cli.watch import watch_search
+from plystorm.protocol.position import game_of
 
 
 @with_option_groups
@@ -27,7 +28,7 @@ def move(
         fields = request.checked(position, id=request_id, meta=_json_or_text(meta))
         with engine.open() as opened:
             reply = watch_search(opened, fields, timeout=engine.timeout, progress=progress)
-    show(json.dumps(reply) if as_json else describe(reply))
+    show(json.dumps(reply) if as_json else describe(reply, game_of(fields).first_column))
 
 
 def _json_or_text(text: str | None) -> Any:

@@ -47,7 +47,7 @@ def play(
     engine: EngineOptions,
 ) -> None:
     """Play against the engine or a friend. --markers also sets the symbols that are drawn."""
-    fields, limits = request.given(position), Settings.load().limits
+    fields, limits = request.read(position), Settings.load().limits
     level = parse_request(fields, limits).level
     sheet = Scoresheet(fields, limits)
     markers = read_markers(request.markers)
@@ -57,7 +57,7 @@ def play(
         people = "XO" if hotseat else read_side(side, markers) or sheet.position.to_move
     except RequestError:
         raise typer.BadParameter("--side takes X, O or one of the --markers") from None
-    names = dict(zip("XO", map(printable, markers or "XO"), strict=True))
+    names = dict(zip("XO", map(printable, markers or "XO"), strict=False))
     search = {name: value for name, value in fields.items() if name not in POSITION_FIELDS}
 
     who = "two players" if hotseat else f"you are {names[people]}, against level {level}"

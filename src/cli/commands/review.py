@@ -13,9 +13,9 @@ from plystorm.cli.options import EngineOptions, SearchOptions, with_option_group
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.review import review_game
 from plystorm.errors import RequestError
-from plystorm.formats.reader import Defaults, FileEntry
+from plystorm.formats.reading.reader import Defaults, FileEntry
+from plystorm.formats.reading.source import Source
 from plystorm.formats.reviews import ReviewCsv, Reviewed, ReviewJson, ReviewLayout, ReviewText
-from plystorm.formats.source import Source
 from plystorm.protocol.parse import parse_request
 from plystorm.protocol.position import read_game
 from plystorm.protocol.reply import After
@@ -50,9 +50,9 @@ def review(
     if (file is None) == (request.moves is None):
         raise typer.BadParameter("give either a FILE of games or one game's --moves")
     # A bad flag gets one message, not one for every game.
-    parse_request(defaults.fields, defaults.limits)
+    one_game = FileEntry(1, request.checked(id=1))
     source = Source(file, defaults, _NOT_FIELDS | picked_columns(column or [])) if file else None
-    entries: Iterable[FileEntry] = source or [defaults.entry(1, {})]
+    entries: Iterable[FileEntry] = source or [one_game]
 
     layout = _layout(output_format, source)
     # A CSV cell is written as it was read, even if it holds what looks like a colour.

@@ -20,6 +20,7 @@ from plystorm.engine.long_solve import LongSolve, Standing
 from plystorm.errors import RequestError, Unavailable
 from plystorm.games.wording import counted
 from plystorm.proofs import checker, file
+from plystorm.protocol.position import game_of
 from plystorm.scoring.table import MEGABYTE
 from plystorm.settings import Settings
 
@@ -65,7 +66,7 @@ def solve(
             reply = LongSolve(opened, fields, save).run(goes_on)
     if reply.stopped == "cancelled" and not interrupted.is_set():
         reply["stopped"] = "time" if view.seconds >= seconds else "cancelled"
-    show(json.dumps(reply) if as_json else describe(reply))
+    show(json.dumps(reply) if as_json else describe(reply, game_of(fields).first_column))
     if reply.stopped == "solved":
         note(f"The proof is in {save}; `plystorm verify` checks it.")
         return

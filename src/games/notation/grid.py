@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from plystorm.errors import RequestError
-from plystorm.games.notation.spelling import Markers, plain_text, read_marks
+from plystorm.games.notation.spelling import ROWS, Markers, plain_text, read_marks
 from plystorm.games.notation.text import Notation, move_error, not_moves
 from plystorm.games.rules import Position, other
 from plystorm.games.wording import quoted
@@ -22,12 +22,17 @@ class WrongTurn(ValueError):
 class GridNotation(Notation, ABC):
     has_markers = True
     detects_moves = True
+    likely_orders: Sequence[str] = (ROWS,)
     _game: "GridGame"
 
-    def read_board(self, board: object, markers: Markers | None, to_move: str | None) -> Position:
+    def read_board(
+        self, board: object, markers: Markers | None, to_move: str | None, order: str = ROWS
+    ) -> Position:
         game = self._game
         try:
-            return game.position(read_marks(board, game.width, game.height, markers), to_move)
+            return game.position(
+                read_marks(board, game.width, game.height, markers, order), to_move
+            )
         except ValueError as error:
             field = "to_move" if isinstance(error, WrongTurn) else "board"
             raise RequestError("bad_board", field, str(error)) from None
@@ -73,6 +78,8 @@ class GridNotation(Notation, ABC):
 
     def _listed(self, moves: object) -> list[str]:
         if isinstance(moves, str):
+            if moves.isascii() and moves.isalnum():
+                return self.split_moves(moves)
             moves = plain_text(moves)
             # A list that arrived as text, from a shell or a CSV cell.
             listed = re.fullmatch(r"\s*\[(.*)\]\s*", moves, re.DOTALL)

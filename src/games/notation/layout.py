@@ -102,6 +102,8 @@ def _without_decoration(lines: list[str], height: int) -> list[str]:
 
 
 def _wrong_count(found: int, width: int, height: int) -> ValueError:
+    hint = "; if it is Connect Four's, name that game" * (found == 42)
     return ValueError(
-        f"the board has {counted(found, 'cell')}, but a {width}x{height} board has {width * height}"
+        f"the board has {counted(found, 'cell')}, "
+        f"but a {width}x{height} board has {width * height}{hint}"
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from plystorm.errors import RequestError
-from plystorm.games.notation.spelling import Markers
+from plystorm.games.notation.spelling import ROWS, Markers
 from plystorm.games.wording import quoted
 
 if TYPE_CHECKING:
@@ -24,11 +24,17 @@ class Notation:
     """Whether `is_move_list` can tell moves from a board."""
     numbered_moves: Sequence[str] = ()
     """Every move, if moves are numbers and so can be mistaken for a file's other numbers."""
+    has_digit_moves = False
+    """Whether each of those is one digit, so that they need no separators."""
+    likely_orders: Sequence[str] = ()
+    """If a board is a list of cells: the orders among which the rules can tell a table's own."""
 
     def __init__(self, game: "Rules[Any]") -> None:
         self._game = game
 
-    def read_board(self, board: object, markers: Markers | None, to_move: str | None) -> "Position":
+    def read_board(
+        self, board: object, markers: Markers | None, to_move: str | None, order: str = ROWS
+    ) -> "Position":
         if not isinstance(board, str) and type(board) is not int:
             raise RequestError("bad_board", "board", f"a board of {self._game.name} is text")
         try:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from copy import deepcopy
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from plystorm.games.game import HEURISTIC_LIMIT, Game
@@ -90,7 +91,7 @@ class _Checker:
 
     def _check_score(self, state: Any) -> None:
         score = self._steady("evaluate", state)
-        if not isinstance(score, int) or abs(score) > HEURISTIC_LIMIT:
+        if not isinstance(score, int | Integral) or abs(int(score)) > HEURISTIC_LIMIT:
             raise self._broken(
                 f"a score is out of range: evaluate gives {score!r}, "
                 f"not an integer within {HEURISTIC_LIMIT:,} of 0"

@@ -84,7 +84,7 @@ class Plugin(Rules[PluginPosition]):
         return self.checked_score(self._ask(self.game.evaluate, state.state))
 
     def checked_score(self, score: int) -> int:
-        if not isinstance(score, int) or abs(score) > HEURISTIC_LIMIT:
+        if not isinstance(score, int | Integral) or abs(score) > HEURISTIC_LIMIT:
             raise self.fault(f"evaluate gave {score!r}, not an integer within {HEURISTIC_LIMIT:,}")
         return int(score)
 

@@ -30,6 +30,7 @@ cdef struct Grid:
     int width, height, run
     Word identity           # tells this game's table entries from all others
     Word first_key          # where its range of compact keys begins, or 0 if it has none
+    Bits cells[128]         # by rows from the top
     Bits full
     int line_count
     Bits lines[MAX_LINES]

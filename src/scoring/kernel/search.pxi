@@ -21,6 +21,7 @@ include "costly.pxi"
 include "moves.pxi"
 include "alphabeta.pxi"
 include "root.pxi"
+include "batch.pxi"
 include "pausable.pxi"
 
 
@@ -62,6 +63,8 @@ cdef class Rules:
         grid.identity |= game.height // 16 << 13
         grid.first_key = first_key
         grid.full = bits_of(game.full)
+        for at, cell in enumerate(game.cells):
+            grid.cells[at] = bits_of(cell)
         grid.line_count = len(game.lines)
         for at, line in enumerate(game.lines):
             grid.lines[at] = bits_of(line)
@@ -72,10 +75,25 @@ cdef class Rules:
                 grid.crossing[bit][at] = bits_of(line)
         prepare(grid)
 
+    def rows_after(self, bytes lines, long count, char first_digit):
+        """For `score_rows`, from so many lines of columns, each of which ends in a line feed."""
+        cdef int size = self.grid.width * self.grid.height
+        cdef bytearray rows = bytearray(count * size)
+        cdef char *row = rows
+        cdef const char *line = lines
+        with nogil:
+            for at in range(count):
+                write_row(&self.grid, line, first_digit, row + at * size)
+                while line[0] != c"\n":
+                    line += 1
+                line += 1
+        return rows
+
 
 @cython.final
 cdef class Search(PausableSearch):
     cdef void *block
+    cdef Search follower
 
     def __init__(self, Rules rules, table):
         self.rules = rules
@@ -123,7 +141,9 @@ cdef class Search(PausableSearch):
             return []
         line = [self.name(root, best_move(root))]
         if root.lower == root.upper and root.depth == self.state.final_depth:
-            follower = Search(self.rules, self.table)
+            if self.follower is None:
+                self.follower = Search(self.rules, self.table)
+            follower = self.follower
             follower.state.table = self.state.table
             source = &self.state
             value = root.lower
@@ -143,6 +163,21 @@ cdef class Search(PausableSearch):
             Frame(self.moves(root + ply), self.name(root + ply, root[ply].current))
             for ply in range(min(limit, self.state.top - root + 1))
         ]
+
+    def score_rows(self, bytes rows, tuple question, size_t out, bytearray stop):
+        """Writes 32-bit scores from the address `out` on, until done or until `stop[0]` is set."""
+        cdef Question ask
+        ask.depth, ask.alpha, ask.beta, ask.moves, ask.fewest_stones, ask.most_nodes = question
+        cdef int size = self.state.grid.width * self.state.grid.height
+        cdef long count = len(rows) // size
+        cdef const char *row = rows
+        cdef volatile char *stopped = <char *>stop
+        with nogil:
+            self.before_run()
+            for at in range(count):
+                if not stopped[0]:
+                    score_row(&self.state, ask, row + at * size, <int *>out + at * (ask.moves or 1))
+        self.state.costly_count = 0
 
     def take_costly(self):
         cdef size_t size = self.state.costly_count * sizeof(CostlyEntry)

@@ -36,6 +36,8 @@ class GameService:
 
     def create(self, engine: BaseEngine, asked: Mapping[str, Any]) -> Game:
         request = parse_request({k: v for k, v in asked.items() if k != "engine"}, self._limits)
+        if not request.game.first_column:
+            raise RequestError("bad_field", "first_column", "a stored game counts columns from 1")
         options = GameOptions(
             id=secrets.token_hex(6),
             created=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -120,5 +122,5 @@ def _read_markers(markers: object) -> list[str] | None:
     if markers is None:
         return None
     if isinstance(markers, list) and all(isinstance(m, str) and is_unicode(m) for m in markers):
-        return markers
+        return markers[:2]
     raise RequestError("bad_field", "markers", 'markers must be a list of text, like ["A", "B"]')

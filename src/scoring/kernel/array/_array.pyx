@@ -94,7 +94,8 @@ cdef class Search(PausableSearch):
             return []
         line = [root.moves[best_move(root)].code]
         if root.lower == root.upper:
-            self.follower = self.follower or Search(self.rules, self.table)
+            if self.follower is None:
+                self.follower = Search(self.rules, self.table)
             line += self.follower.follow(root)
         return [self.name(code) for code in line]
 

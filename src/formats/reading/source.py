@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from plystorm.errors import RequestError
-from plystorm.formats.json_array import ArrayReader
-from plystorm.formats.lines import Line, Lines, is_comment
-from plystorm.formats.plain import PlainReader
-from plystorm.formats.reader import Defaults, FileEntry, Reader
-from plystorm.formats.table import SEPARATORS, TableReader, split_row
+from plystorm.formats.reading.cells import CellsReader
+from plystorm.formats.reading.json_array import JSON_START, ArrayReader
+from plystorm.formats.reading.lines import Line, Lines, is_comment
+from plystorm.formats.reading.plain import PlainReader, opens_grid
+from plystorm.formats.reading.reader import Defaults, FileEntry, Reader
+from plystorm.formats.reading.record_file import RecordReader
+from plystorm.formats.reading.records import form_of
+from plystorm.formats.reading.table import SEPARATORS, TableReader, split_row
 from plystorm.games.wording import quoted
 from plystorm.protocol.values import bad_message
-from plystorm.protocol.wire import load_json
 
 _MOST_LINES_ABOVE_DATA = 30
-_JSON_START = re.compile(r"""\s*(\{|\[\s*($|[\[\]{"'0-9]|null))""")
+_CHECKED_AHEAD = 1000
+"""So many of a file's requests are looked through for a column 0, before any is answered."""
 _WORD = re.compile(r"[^\W\d_XxOo]{2}")
 
 
@@ -27,25 +30,54 @@ class Source:
         self.lines = Lines(path, defaults.limits.message_bytes)
         self._defaults = defaults
         self._picked = picked
-        self._reader = self._pick_reader()
-        self.columns = self._reader.columns
+        reader = self._pick_reader()
+        self.form, self.columns = reader.form, reader.columns
+        # Whoever writes to a pipe may wait for each reply.
+        ahead = 0 if self.lines.is_stream else _CHECKED_AHEAD
+        entries = self._checked(reader, ahead)
+        self._entries = chain(list(islice(entries, ahead)), entries)
 
     def __iter__(self) -> Iterator[FileEntry]:
-        for entry in self._reader.entries(self.lines):
+        return self._entries
+
+    def _checked(self, reader: Reader, ahead: int) -> Iterator[FileEntry]:
+        for earlier, entry in enumerate(reader.entries(self.lines)):
+            if self._shows_column_zero(entry):
+                message = (
+                    f"line {entry.line} has a column 0, so the file seems to count columns from 0: "
+                    "give --first-column 0, or 1 if it does not"
+                )
+                if earlier and earlier >= ahead:
+                    message += ". The earlier replies counted from 1, and are suspect"
+                raise RequestError("bad_move", "first_column", message)
             entry.share_read = self.lines.share_read
             yield entry
 
+    def _shows_column_zero(self, entry: FileEntry) -> bool:
+        fields = entry.fields
+        position = str(fields.get("moves") or fields.get("board"))
+        if entry.error or fields.get("first_column") is not None or "0" not in position:
+            return False
+        from_zero = FileEntry(entry.line, fields | {"first_column": 0})
+        return not self._defaults.request(entry) and bool(self._defaults.request(from_zero))
+
     def _pick_reader(self) -> Reader:
         table, below = self._look_ahead()
+        defaults, first = self._defaults, [line for line in below if not is_comment(line.text)]
+        is_plain = not first or defaults.has_position(PlainReader(defaults).entry(first[0]))
+        if not table and not is_plain and (cells := CellsReader.of(first, self._picked, defaults)):
+            table, below = cells[0], list(cells[1])
         self.lines.take_back(below)
         if table:
             table.check_header()
             return table
-        content = [line for line in below if not is_comment(line.text)]
-        self._refuse_unknown_header(content)
-        if content and self._opens_array(content[0]):
-            return ArrayReader(self._defaults)
-        return PlainReader(self._defaults)
+        self._refuse_unknown_header(first)
+        if not first:
+            return PlainReader(defaults)
+        # A board such as 1.X...... may begin as a record does.
+        is_board = defaults.request(FileEntry(1, {**defaults.fields, "board": first[0].text}))
+        records = None if is_board else RecordReader.of(first, defaults)
+        return records or ArrayReader.of(first, defaults) or PlainReader(defaults)
 
     def _look_ahead(self) -> tuple[TableReader | None, list[Line]]:
         """Reads to the first line that is surely data. What lies above a header is its title."""
@@ -73,35 +105,19 @@ class Source:
         return TableReader.from_header(line, self._picked, self._defaults) if is_header else None
 
     def _is_data(self, line: Line, table: TableReader | None) -> bool:
+        defaults = self._defaults
         if table:
-            return bool(line.text.strip()) and self._is_request(table.entry(line))
-        if _JSON_START.match(line.text):
+            return bool(line.text.strip()) and defaults.has_position(table.entry(line))
+        if (
+            JSON_START.match(line.text)
+            or form_of(line.text)
+            or opens_grid(line.text, defaults.game)
+        ):
             return True
         # Whoever writes to a pipe may wait for each reply, even to a mistyped board.
         if self.lines.is_stream and re.fullmatch(r"[XxOo.][^,;\t]*|[0-9]+", line.text):
             return not _WORD.search(line.text)
-        return self._is_request(PlainReader(self._defaults).entry(line))
-
-    def _is_request(self, entry: FileEntry) -> bool:
-        has_position = "board" in entry.fields or "moves" in entry.fields
-        return has_position and self._defaults.request(entry) is not None
-
-    def _opens_array(self, line: Line) -> bool:
-        """Whether the line begins a list of requests, rather than being a board itself."""
-        if not (line.text.lstrip().startswith("[") and _JSON_START.match(line.text)):
-            return False
-        game = self._defaults.game
-        try:
-            items = load_json(line.text, self._defaults.limits)
-        except RequestError:
-            return "{" in line.text or not (line.whole and line.text.rstrip().endswith("]"))
-        if game.notation.is_board_array(items):
-            return False
-        return not items or any(isinstance(each, dict) or self._is_position(each) for each in items)
-
-    def _is_position(self, value: object) -> bool:
-        is_cell = not isinstance(value, str | list) or len(value) < 2
-        return not is_cell and self._is_request(self._defaults.entry(1, {"board": value}))
+        return defaults.has_position(PlainReader(defaults).entry(line))
 
     def _refuse_unknown_header(self, lines: Sequence[Line]) -> None:
         """A table whose column of positions has another name gets one error, not one a row."""
@@ -116,10 +132,11 @@ class Source:
                 if len(names) != len(cells) or len(names) < 2 or not all(map(_WORD.search, names)):
                     continue
                 for name, cell in zip(names, cells, strict=True):
-                    if self._is_position(cell):
+                    if self._defaults.is_position(cell):
                         are_moves = self._defaults.game.notation.is_move_list(cell)
                         field = "moves" if are_moves else "board"
                         raise bad_message(
-                            f"line {header.number}: the header has no column called board or "
-                            f"moves; pick one, as in --column {quoted(f'{field}={name.strip()}')}"
+                            f"line {header.number}: the file seems to be a table, but its header "
+                            f"has no column called board or moves; "
+                            f"pick one, as in --column {quoted(f'{field}={name.strip()}')}"
                         )

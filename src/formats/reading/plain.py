@@ -5,16 +5,27 @@ from collections.abc import Iterator
 from typing import Any
 
 from plystorm.errors import RequestError
-from plystorm.formats.lines import Line, Lines, is_comment
-from plystorm.formats.reader import Defaults, FileEntry, Reader, fields_of_value, refused
+from plystorm.formats.reading.lines import Line, Lines, is_comment
+from plystorm.formats.reading.reader import Defaults, FileEntry, Reader, fields_of_value, refused
+from plystorm.games.rules import Rules
 from plystorm.games.wording import quoted
 from plystorm.protocol.wire import load_json
 
 _TRAILING_COMMENT = re.compile(r"\s(#|//\s).*")
-_MOVES_AND_SCORE = re.compile(r"([1-9]+)(?:\s*[,;]\s*|\s+)([-+]?[0-9]{1,2})")
+_MOVES_AND_SCORE = re.compile(r"([0-9]+)(?:\s*[,;]\s*|\s+)([-+]?[0-9]{1,2})")
+_LAST_ROW = re.compile(r".*\]\].*")
+_FIRST_ROW = re.compile(r"\s*(?:\w+\()?\[\[([^\[\]]*)\],?\s*")
+
+
+def opens_grid(text: str, game: Rules[Any]) -> bool:
+    """Whether it is the first row of a board that is printed over several lines, as by NumPy."""
+    match = _FIRST_ROW.fullmatch(text)
+    return match is not None and len(re.findall(r"[^\s,]+", match[1])) < game.cell_count
 
 
 class PlainReader(Reader):
+    form = "a position or a JSON object a line"
+
     def __init__(self, defaults: Defaults) -> None:
         super().__init__(defaults)
         self._game = defaults.game
@@ -27,7 +38,10 @@ class PlainReader(Reader):
             if not line.text.strip() or is_comment(line.text):
                 continue
             if line.text.strip() == "{":
-                line = self._indented_object(line, lines)
+                closing = line.text.replace("{", "}").rstrip()
+                line = self._down_to(re.compile(rf"{re.escape(closing)}[, \t]*"), line, lines)
+            elif opens_grid(line.text, self._game):
+                line = self._down_to(_LAST_ROW, line, lines)
             yield self.entry(line) if line.whole else refused(line.number, self._too_long())
 
     def entry(self, line: Line) -> FileEntry:
@@ -50,7 +64,8 @@ class PlainReader(Reader):
         notation = self._game.notation
         words = re.findall(r"[^\s,;]+", text)
         match = _MOVES_AND_SCORE.fullmatch(text)
-        if match and abs(int(match[2])) <= self._game.cell_count // 2:
+        is_board = match and len(match[1]) == self._game.cell_count and not match[1].strip("012")
+        if match and not is_board and abs(int(match[2])) <= self._game.cell_count // 2:
             one_move = len(match[1]) == 1 or match[1] in notation.numbered_moves
             either = one_move and match[2] in notation.numbered_moves
             if either and self._has_scores is None:
@@ -66,16 +81,15 @@ class PlainReader(Reader):
             self._has_scores = False
         return {"moves": text} if notation.is_move_list(text) else {"board": text}
 
-    def _indented_object(self, first: Line, lines: Lines) -> Line:
-        """The lines down to the matching brace, as one. Without that brace, the first alone."""
-        closing, held = first.text.replace("{", "}").rstrip(), []
-        size = 0
+    def _down_to(self, closing: re.Pattern[str], first: Line, lines: Lines) -> Line:
+        """The lines down to the closing one, as one. Without that one, the first alone."""
+        held, size = [], 0
         for line in lines:
             held.append(line)
             size += len(line.text) + 1
-            if line.text.rstrip(", \t") == closing:
+            if closing.fullmatch(line.text):
                 return first._replace(text="\n".join(each.text for each in [first, *held]))
-            if size > self._defaults.limits.message_bytes or line.text.startswith("{"):
+            if size > self._defaults.limits.message_bytes or line.text.startswith(("{", "[[")):
                 break
         lines.take_back(held)
         return first

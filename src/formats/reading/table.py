@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from plystorm.errors import RequestError
-from plystorm.formats.lines import Line, Lines, is_comment
-from plystorm.formats.reader import Defaults, FileEntry, Reader, refused
+from plystorm.formats.reading.foreign_keys import plain_name
+from plystorm.formats.reading.lines import Line, Lines, is_comment
+from plystorm.formats.reading.reader import Defaults, FileEntry, Reader, refused
 from plystorm.games.wording import quoted
 from plystorm.protocol.parse import FIELDS
 from plystorm.protocol.values import bad_message
@@ -30,12 +31,9 @@ def split_row(text: str, separator: str, *, padded: bool = False) -> list[str]:
         return [text]
 
 
-def plain_name(name: str) -> str:
-    """`Time (ms)`, `time-ms` and `timeMs` are all one name."""
-    return re.sub(r"[\W_]", "", name).lower()
-
-
 class TableReader(Reader):
+    form = "a table"
+
     def __init__(
         self, header: Line, separator: str, picked: Mapping[str, str], defaults: Defaults
     ) -> None:
@@ -49,7 +47,8 @@ class TableReader(Reader):
         while names and not names[-1]:
             names.pop()
         self.columns = names
-        field_of = {plain_name(field): field for field in COLUMN_FIELDS - picked.keys()}
+        # A column called order is more likely the rows' own, unless it is picked.
+        field_of = {plain_name(field): field for field in COLUMN_FIELDS - {"order", *picked}}
         field_of |= {plain_name(name) or name: field for field, name in picked.items() if name}
         self._fields = [field_of.get(plain_name(name) or name) for name in self.columns]
         self._meta_keys = [
@@ -71,13 +70,13 @@ class TableReader(Reader):
         return None
 
     def check_header(self) -> None:
-        where = f"line {self._header.number}: the header"
+        where = f"line {self._header.number}: the file seems to be {self.form}, but its header"
         for field, name in self._picked.items():
             if name and field not in self._fields:
                 columns = ", ".join(map(quoted, self.columns))
                 raise bad_message(f"{where} has no column {quoted(name)}, only {columns}")
         for named in self._fields:
-            if named and self._fields.count(named) > 1:
+            if named in COLUMN_FIELDS and self._fields.count(named) > 1:
                 raise bad_message(f"{where} is ambiguous: it has two columns for {named}")
 
     def entries(self, lines: Lines) -> Iterator[FileEntry]:
@@ -98,7 +97,7 @@ class TableReader(Reader):
         row = cells[:width] + [""] * (width - len(cells))
         own = self._own_fields(row)
         entry = self._defaults.entry(line.number, own)
-        entry.error = error or self._error_in(own)
+        entry.error = error or self._error_in(own) or entry.error
         entry.cells = row
         return entry
 
@@ -156,7 +155,7 @@ class TableReader(Reader):
 
     def _error_in(self, own: Mapping[str, Any]) -> RequestError | None:
         for field, code in (("board", "bad_board"), ("moves", "bad_move")):
-            if _ROUNDED.fullmatch(own.get(field, "").strip()):
+            if isinstance(own.get(field), str) and _ROUNDED.fullmatch(own[field].strip()):
                 cause = "a spreadsheet has rounded it to a number; format the column as text"
                 return RequestError(code, field, f"{field} is {quoted(own[field])}: {cause}")
         # No moves are the start of a game, but no board is a gap in the data.

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from plystorm.errors import RequestError
-from plystorm.formats.lines import Lines
+from plystorm.formats.reading.foreign_keys import with_rest_in_meta
+from plystorm.formats.reading.lines import Lines
+from plystorm.formats.reading.records import Form, form_of, read_record
 from plystorm.games.rules import Rules
-from plystorm.protocol.parse import LIMIT_FIELDS, parse_request
-from plystorm.protocol.position import read_game
+from plystorm.protocol.parse import parse_request, with_defaults
+from plystorm.protocol.position import game_of
 from plystorm.protocol.request import Request
-from plystorm.protocol.values import bad_message, over_limit, read_switch
+from plystorm.protocol.values import bad_message, over_limit
 from plystorm.settings import Limits
 
 
@@ -43,15 +45,16 @@ class Defaults:
 
     @property
     def game(self) -> Rules[Any]:
-        return read_game(self.fields.get("game"))
+        return game_of(self.fields)
 
     def entry(self, line: int, own: Mapping[str, Any], default_id: int | None = None) -> FileEntry:
-        """A request's own limits replace all of the default ones, which could conflict."""
-        fields = {"id": default_id or line, **self.fields}
-        if any(_sets_limit(name, own[name]) for name in LIMIT_FIELDS.intersection(own)):
-            fields = {name: value for name, value in fields.items() if name not in LIMIT_FIELDS}
-        fields.update(each for each in own.items() if each[1] is not None or each[0] not in fields)
-        return FileEntry(line, fields)
+        fields = with_defaults({"id": default_id or line, **self.fields}, own)
+        entry = FileEntry(line, fields)
+        for name in ("board", "moves"):
+            text = fields.get(name)
+            if isinstance(text, str) and (form := form_of(text)) and not self.request(entry):
+                self._unpack(entry, name, form)
+        return entry
 
     def request(self, entry: FileEntry) -> Request | None:
         """None if the entry would be refused."""
@@ -60,10 +63,32 @@ class Defaults:
         except RequestError:
             return None
 
+    def has_position(self, entry: FileEntry) -> bool:
+        is_given = "board" in entry.fields or "moves" in entry.fields
+        return is_given and self.request(entry) is not None
+
+    def is_position(self, value: object) -> bool:
+        is_cell = not isinstance(value, str | list) or len(value) < 2
+        return not is_cell and self.has_position(self.entry(1, {"board": value}))
+
+    def _unpack(self, entry: FileEntry, name: str, form: Form) -> None:
+        """Replaces a field that holds a game's record by what that says."""
+        try:
+            game, *others = read_record(form, entry.fields[name], entry.fields)
+            if others or (name == "board" and entry.fields.get("moves") is not None):
+                raise bad_message(f"{name} holds {form.name}, which must be of one whole game")
+        except RequestError as error:
+            entry.error = error
+        else:
+            own_meta = {"meta": entry.fields["meta"]} if "meta" in entry.fields else {}
+            entry.fields |= {name: None} | game | own_meta
+
 
 class Reader(ABC):
     """Reads one form of file. `Source` picks the reader from the file's first lines."""
 
+    form: str
+    """In words, for a message."""
     columns: Sequence[str] = ()
     """The names in the header, if the form has one."""
 
@@ -81,7 +106,7 @@ class Reader(ABC):
 def fields_of_value(value: Any) -> dict[str, Any]:
     """A JSON value is a request, or else just its position."""
     if isinstance(value, dict):
-        return value
+        return with_rest_in_meta(value)
     if value is None:
         raise bad_message("null is not a request")
     return {"board": value}
@@ -89,11 +114,3 @@ def fields_of_value(value: Any) -> dict[str, Any]:
 
 def refused(line: int, error: RequestError, default_id: int | None = None) -> FileEntry:
     return FileEntry(line, {"id": default_id or line}, error)
-
-
-def _sets_limit(name: str, value: object) -> bool:
-    try:
-        is_switch = name in ("solve", "weak", "full_tree")
-        return read_switch(name, value) if is_switch else value is not None
-    except RequestError:
-        return False

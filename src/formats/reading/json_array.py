@@ -5,19 +5,41 @@ as ijson stops at the first broken item and gives no line numbers; here the othe
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from plystorm.errors import RequestError
-from plystorm.formats.lines import Lines, is_comment
-from plystorm.formats.reader import FileEntry, Reader, fields_of_value, refused
+from plystorm.formats.reading.lines import Line, Lines, is_comment
+from plystorm.formats.reading.plain import opens_grid
+from plystorm.formats.reading.reader import Defaults, FileEntry, Reader, fields_of_value, refused
 from plystorm.protocol.values import bad_message
 from plystorm.protocol.wire import load_json
 
+JSON_START = re.compile(r"""\s*(\{|\[\s*($|[\[\]{"'0-9]|-1|null))""")
 # A string, which may be cut short by the end of its piece; a bracket or comma; anything else.
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+(?P<closed>")?\\??(?(closed)|$)|[\[\]{},]|[^"\[\]{},]+')
 
 
 class ArrayReader(Reader):
+    form = "a JSON array"
+
+    @classmethod
+    def of(cls, first: Sequence[Line], defaults: Defaults) -> "ArrayReader | None":
+        """If the first line begins a list of requests, rather than being a board itself."""
+        line = first[0]
+        if not (line.text.lstrip().startswith("[") and JSON_START.match(line.text)):
+            return None
+        try:
+            items = load_json(line.text, defaults.limits)
+        except RequestError:
+            goes_on = not (line.whole and line.text.rstrip().endswith("]"))
+            is_list = ("{" in line.text or goes_on) and not opens_grid(line.text, defaults.game)
+        else:
+            is_list = not defaults.game.notation.is_board_array(items) and (
+                not items
+                or any(isinstance(each, dict) or defaults.is_position(each) for each in items)
+            )
+        return cls(defaults) if is_list else None
+
     def entries(self, lines: Lines) -> Iterator[FileEntry]:
         """An item's default id is its place in the array, since all may share a line."""
         limits = self._defaults.limits

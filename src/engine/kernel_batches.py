@@ -1,0 +1,129 @@
+"""The embedded engine's way with `score_many`: whole batches go to the kernel, on all threads."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import numpy
+from numpy.typing import NDArray
+
+from plystorm.engine.score_array import NO_SCORE, UNSCORED, Scores, fields_for
+from plystorm.errors import RequestError
+from plystorm.games.notation.spelling import COLUMNS_UP, places_in
+from plystorm.protocol.position import read_order, read_play
+from plystorm.protocol.request import Request
+from plystorm.scoring.book import Book, book_for
+from plystorm.scoring.catalog import scorer_for
+from plystorm.scoring.grid_scorer import BatchScorer
+from plystorm.scoring.score import SOLVE, WIN
+from plystorm.settings import Limits
+from plystorm.worker.leaf_search import SearchPool
+
+Rows = NDArray[numpy.int8]
+"""A position's cells, by rows from the top: 0, 1 for X, 2 for O, or 3 if it could not be read."""
+
+MOST_NODES = 300_000
+"""A longer search is worth a request of its own, which can be split and cancelled."""
+PARTS_PER_THREAD = 16
+_DIGITS = bytes.maketrans(b".XO", bytes([0, 1, 2]))
+
+
+class KernelBatches:
+    def __init__(self, pool: SearchPool, threads: int, limits: Limits) -> None:
+        self._pool = pool
+        self._threads = threads
+        self._limits = limits
+
+    def score(
+        self,
+        request: Request,
+        fields: Mapping[str, Any],
+        block: Sequence[Any],
+        out: Scores,
+        every_move: bool,
+    ) -> None:
+        """Leaves UNSCORED whatever the kernel does not take."""
+        scorer = scorer_for(request.game)
+        is_timed = request.time_ms is not None or request.deadline_ms is not None
+        if not isinstance(scorer, BatchScorer) or is_timed or request.full_tree:
+            return
+        rows = self._rows(scorer, request, fields, block)
+        book = book_for(request.game) if request.book and request.depth is None else None
+        window = (-1, 1) if request.weak else (-WIN, WIN)
+        question = request.depth or SOLVE, *window, out.shape[1] * every_move
+        self._search(
+            scorer, rows, out, (*question, book.most_stones + 1 if book else 0, MOST_NODES)
+        )
+        if book and not every_move:
+            _look_up(book, rows, out)
+        if request.weak:
+            numpy.sign(out, out=out, where=out > max(NO_SCORE, UNSCORED))
+
+    def _search(self, scorer: BatchScorer, rows: Rows, out: Scores, question: Any) -> None:
+        size = -(-len(rows) // (PARTS_PER_THREAD * self._threads))
+        starts, stop = iter(range(0, len(rows), size)), bytearray(1)
+
+        def work() -> None:
+            search: Any = self._pool.borrow(scorer)
+            for at in starts:
+                search.score_rows(
+                    rows[at : at + size].tobytes(), question, out[at:].ctypes.data, stop
+                )
+            self._pool.give_back(scorer, search)
+
+        with ThreadPoolExecutor(self._threads, "plystorm-batch") as threads:
+            try:
+                for each in [threads.submit(work) for _ in range(self._threads)]:
+                    each.result()
+            finally:
+                stop[0] = 1  # after Ctrl-C
+
+    def _rows(
+        self, scorer: BatchScorer, request: Request, fields: Mapping[str, Any], block: Sequence[Any]
+    ) -> Rows:
+        """Arrays and lines of digits are read in bulk, and all else by the protocol's parser."""
+        game, rows = request.game, None
+        if fields.get("markers") is None and fields.get("to_move") is None:
+            if game.notation.has_digit_moves and all(isinstance(each, str) for each in block):
+                rows = numpy.frombuffer(scorer.rows_after(block), numpy.int8)
+            else:
+                rows = _rows_of_numbers(block, *scorer.size, read_order(fields.get("order")))
+        if rows is None:
+            rows = numpy.full((len(block), game.cell_count), 3, numpy.int8)
+        rows = rows.reshape(len(block), game.cell_count)
+        for at in numpy.flatnonzero(rows[:, 0] == 3).tolist():
+            with suppress(RequestError):
+                *_, position = read_play(game, fields_for(block[at], fields, request), self._limits)
+                board = game.format(position._replace(to_move="X")).encode()
+                rows[at] = numpy.frombuffer(board.translate(_DIGITS, b"/"), numpy.int8)
+        return rows
+
+
+def _rows_of_numbers(block: Sequence[Any], width: int, height: int, order: str) -> Rows | None:
+    if isinstance(block[0], str):
+        return None
+    try:
+        cells = numpy.asarray(block)
+    except ValueError:  # of several shapes
+        return None
+    shapes = (width * height,), (width, height) if order == COLUMNS_UP else (height, width)
+    if cells.dtype.kind not in "iuf" or cells.shape[1:] not in shapes:
+        return None
+    cells = cells.reshape(len(block), -1)[:, places_in(order, width, height)]
+    ones, twos, minus_ones = cells == 1, cells == 2, cells == -1
+    rows: Rows = ones.view(numpy.int8) + 2 * (twos | minus_ones).view(numpy.int8)
+    is_unclear = ((rows == 0) & (cells != 0)).any(axis=1) | twos.any(axis=1) & minus_ones.any(
+        axis=1
+    )
+    rows[is_unclear] = 3
+    return numpy.ascontiguousarray(rows)
+
+
+def _look_up(book: Book, rows: Rows, out: Scores) -> None:
+    marks = bytes.maketrans(bytes([0, 1, 2, 3]), b".XO?")
+    is_early = (numpy.count_nonzero(rows, axis=1) <= book.most_stones) & (rows[:, 0] != 3)
+    for at in numpy.flatnonzero(is_early):
+        with suppress(ValueError):
+            if entry := book.look_up(book.game.parse(rows[at].tobytes().translate(marks).decode())):
+                out[at] = entry.score

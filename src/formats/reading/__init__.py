@@ -1,0 +1,1 @@
+"""Reads the files that people bring: a reader for each form, and `Source`, which picks one."""

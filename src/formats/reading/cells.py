@@ -1,0 +1,135 @@
+"""A table with a column for each cell of the board, as data sets have, with or without a header."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from plystorm.errors import RequestError
+from plystorm.formats.reading.lines import Line
+from plystorm.formats.reading.reader import Defaults
+from plystorm.formats.reading.table import SEPARATORS, TableReader, split_row
+from plystorm.protocol.parse import parse_request
+from plystorm.protocol.position import read_markers
+from plystorm.protocol.values import bad_message
+
+FEWEST_CELLS = 9
+MOST_LOOKALIKES = 3
+"""An index, a side and a label beside the cells may look like cells too."""
+_CELL = re.compile(r"-?[0-2](\.0*)?|\D?\ufe0f?")
+
+
+class CellsReader(TableReader):
+    form = "a table with a column for each cell"
+
+    def __init__(
+        self,
+        header: Line,
+        separator: str,
+        picked: Mapping[str, str],
+        defaults: Defaults,
+        cells: range,
+        order: str,
+    ) -> None:
+        super().__init__(header, separator, picked, defaults)
+        self._order = order
+        self._fields[cells.start : cells.stop] = ["cell"] * len(cells)
+
+    @classmethod
+    def of(
+        cls, first: Sequence[Line], picked: Mapping[str, str], defaults: Defaults
+    ) -> "tuple[CellsReader, Sequence[Line]] | None":
+        """With the lines below its header. Raises RequestError if its rows are not boards."""
+        separator = next((each for each in SEPARATORS if each in first[-1].text), " ")
+        rows = [
+            [cell.strip() for cell in split_row(line.text.strip(" "), separator, padded=True)]
+            for line in first
+        ]
+        width, lines = Counter(map(len, rows)).most_common(1)[0]
+        top = [len(row) for row in rows].index(width)
+        names = rows[top] if len(set(rows[top])) == width else None
+        sample = [row for row in rows[top + bool(names) :] if len(row) == width]
+        run = _run_of_cells(sample, defaults)
+        count = defaults.game.cell_count
+        if not count or len(run) < min(count, FEWEST_CELLS) or 2 * lines < len(rows):
+            return None
+        try:
+            cells, order = _best_reading(sample, run, names, defaults)
+        except RequestError as error:
+            if not names and width == len(run) and error.field != "order":
+                return None  # or a list of boards with faults, each of which gets its own error
+            raise bad_message(f"the file seems to be {cls.form}, but {error.message}") from None
+        if not names and width == count and order == "rows":
+            return None
+        header = first[top] if names else Line(0, separator.join(_names(cells, width)), True)
+        reader = cls(header, separator, picked, defaults, cells, order)
+        return reader, first[top + 1 :] if names else first
+
+    def _own_fields(self, row: Sequence[str]) -> dict[str, Any]:
+        fields = super()._own_fields(row)
+        fields.pop("cell", None)
+        board = [each.strip() for at, each in enumerate(row) if self._fields[at] == "cell"]
+        return fields | {"board": board, "order": self._order}
+
+
+def _run_of_cells(rows: Sequence[Sequence[str]], defaults: Defaults) -> range:
+    """The longest run of columns in which most values look like a cell."""
+    markers = read_markers(defaults.fields.get("markers")) or ()
+    are_cells = [
+        2 * sum(each in markers or bool(_CELL.fullmatch(each)) for each in column) > len(column)
+        for column in zip(*rows, strict=True)
+    ]
+    runs = [
+        list(run) for kept, run in groupby(range(len(are_cells)), are_cells.__getitem__) if kept
+    ]
+    longest = max(runs, key=len, default=[])
+    return range(longest[0], longest[-1] + 1) if longest else range(0)
+
+
+def _best_reading(
+    rows: Sequence[Sequence[str]], run: range, names: Sequence[str] | None, defaults: Defaults
+) -> tuple[range, str]:
+    """The columns and the order under which most rows are possible boards."""
+    game, count = defaults.game, defaults.game.cell_count
+    if not 0 <= len(run) - count <= MOST_LOOKALIKES:
+        hint = "--game connect4" if 0 <= len(run) - 42 <= MOST_LOOKALIKES else "--game"
+        message = f"{game.name} has {count} cells, not {len(run)}; name the game with {hint}"
+        raise RequestError("bad_game", "game", message)
+    orders = [given] if (given := defaults.fields.get("order")) else game.notation.likely_orders
+    errors: list[RequestError] = []
+
+    def positions(cells: range, order: str) -> list[object]:
+        found: list[object] = []
+        for row in rows:
+            fields = {**defaults.fields, "board": row[cells.start : cells.stop], "order": order}
+            try:
+                found.append(parse_request(fields, defaults.limits).position)
+            except RequestError as error:
+                errors.append(error)
+        return found
+
+    def merit(reading: tuple[range, str]) -> tuple[int, int]:
+        # The cells' names are alike, as in pos_01 to pos_42, where an index's or a label's is not.
+        kinds = {re.sub("[0-9]+", "", names[at]) for at in reading[0]} if names else ()
+        return len(readings[reading]), -len(kinds)
+
+    spans = [range(first, first + count) for first in range(run.start, run.stop - count + 1)]
+    readings = {(cells, order): positions(cells, order) for cells in spans for order in orders}
+    cells, order = best = max(readings, key=merit)
+    if not readings[best]:
+        raise errors[0]
+    rivals = [each for each in orders if len(readings[cells, each]) == len(readings[best])]
+    if any(readings[cells, each] != readings[best] for each in rivals):
+        message = (
+            f"its first rows do not settle the cells' order; give --order {' or '.join(rivals)}"
+        )
+        raise RequestError("bad_field", "order", message)
+    return cells, order
+
+
+def _names(cells: range, width: int) -> list[str]:
+    names = [
+        f"cell_{at - cells.start + 1}" if at in cells else f"column_{at + 1}" for at in range(width)
+    ]
+    return [*names[:-1], "label"] if cells.stop < width else names
