@@ -50,6 +50,7 @@ lint: $(VENV)/.installed-dev $(VENV)/.compiled
 wheel: $(VENV)/.installed-dev
 	rm -rf build/wheel
 	PLYSTORM_ABI3=1 $(BIN)/python -m build --outdir build/wheel .
+	$(BIN)/abi3audit build/wheel/*.whl
 	$(BIN)/auditwheel repair --plat manylinux2014_$$(uname -m) --wheel-dir dist build/wheel/*.whl
 
 services:

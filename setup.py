@@ -13,6 +13,7 @@ KERNEL = "src/scoring/kernel"
 X86 = platform.machine() == "x86_64"
 # One such build serves every later Python. `make wheel` asks for it.
 STABLE_ABI = bool(os.environ.get("PLYSTORM_ABI3"))
+FLAGS = ["-O3", "-g0", *(["-DPy_LIMITED_API=0x030B0000"] if STABLE_ABI else [])]
 
 DIRECTIVES = {
     "language_level": 3,
@@ -35,8 +36,7 @@ def kernel(name: str, folder: str, *x86_flags: str) -> Extension:
         include_dirs=[KERNEL],
         depends=[f"{KERNEL}/lanes.h"],
         py_limited_api=STABLE_ABI,
-        define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
-        extra_compile_args=["-O3", "-g0", *(["-mpopcnt", *x86_flags] if X86 else [])],
+        extra_compile_args=[*FLAGS, *(["-mpopcnt", *x86_flags] if X86 else [])],
     )
 
 

@@ -10,7 +10,7 @@ from statistics import median
 
 SEARCHES = {
     "connect4": {"game": "connect4", "moves": "444453", "solve": True, "book": False},
-    "gomoku": {"game": "gomoku", "moves": "h8 h9 i8", "depth": 5},
+    "gomoku": {"game": "gomoku", "moves": "h8 h9 i8", "depth": 4},
 }
 SEARCH = """
 import time, plystorm
@@ -24,7 +24,7 @@ print(engine.analyze({}).score, time.process_time() - began)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pythons", nargs="+")
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=40)
     options = parser.parse_args()
     for name, request in SEARCHES.items():
         ratios = {python: [] for python in options.pythons}

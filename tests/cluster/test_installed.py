@@ -46,12 +46,17 @@ def program(tmp_path_factory):
     run(python, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, url, env=abi3)
     shutil.rmtree(folder / "repository")
     [wheel] = folder.glob("*-cp311-abi3-*.whl")
+    run(sys.executable, "-m", "abi3audit", wheel)
     audit = run(sys.executable, "-m", "auditwheel", "show", wheel).stdout
     assert re.search(r"manylinux_2_(5|12|17)_", audit.split("This constrains")[0]), audit
+    install = [python, "-m", "pip", "install"]
     if shutil.which("uv"):  # many times quicker
-        run("uv", "pip", "install", "--python", python, f"{wheel}[storm]")
-    else:
-        run(python, "-m", "pip", "install", f"{wheel}[storm]")
+        install = ["uv", "pip", "install", "--python", python]
+    run(*install, wheel)
+    # The embedded engine needs no extra.
+    run(python.with_name("plystorm"), "move", "(;GM[4];B[hh])", "--depth=1", cwd=folder)
+    run(python.with_name("plystorm"), "--help", cwd=folder)
+    run(*install, f"{wheel}[storm]")
     return python.with_name("plystorm")
 
 

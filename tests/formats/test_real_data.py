@@ -98,6 +98,14 @@ def test_both_uci_sets(plystorm, shared_data):
             {"column 1": "0", "winner": ""},
         ),
         (joined("won", *NAMES, by=";") + joined(0, *GRID.flat, by=";"), {"won": "0"}),
+        (
+            "Title"
+            + "," * 42
+            + "\n"
+            + joined("won", *NAMES[::-1])
+            + joined(1, *GRID.flatten()[::-1]),
+            {"won": "1"},
+        ),
         (joined(*range(42), "y") + joined(*GRID[::-1].flat, "win"), {"y": "win"}),
         (joined(*("bxo"[at] for at in GRID[::-1].T.flat), "win", by=" "), {"label": "win"}),
         (joined(*("bxo"[at] for at in GRID[::-1].T.flat)), None),
@@ -123,6 +131,11 @@ def test_one_position_in_many_forms(run, text, meta):
             joined(*NAMES, "won") + joined(*GRID.flat, 1),
             [],
             "for each cell, but .* --game connect4",
+        ),
+        (
+            joined(*NAMES, "won") + joined("?", *GRID.flat[1:], 0),
+            ["--game=connect4"],
+            "cell 1 is '\\?'",
         ),
         (joined(*"ry" + "e" * 7, "win"), [], "--markers"),
         ("🔴🟡⚪⚪⚪⚪⚪⚪⚪\n", [], "--markers"),

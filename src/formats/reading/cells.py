@@ -29,12 +29,14 @@ class CellsReader(TableReader):
         separator: str,
         picked: Mapping[str, str],
         defaults: Defaults,
-        cells: range,
+        cells: Sequence[int],
         order: str,
     ) -> None:
         super().__init__(header, separator, picked, defaults)
         self._order = order
-        self._fields[cells.start : cells.stop] = ["cell"] * len(cells)
+        self._cells = cells
+        for at in cells:
+            self._fields[at] = "cell"
 
     @classmethod
     def of(
@@ -47,11 +49,11 @@ class CellsReader(TableReader):
             for line in first
         ]
         width, lines = Counter(map(len, rows)).most_common(1)[0]
-        top = [len(row) for row in rows].index(width)
-        names = rows[top] if len(set(rows[top])) == width else None
-        sample = [row for row in rows[top + bool(names) :] if len(row) == width]
-        run = _run_of_cells(sample, defaults)
+        top = next((at for at, row in enumerate(rows) if len(set(row)) == len(row) == width), -1)
+        names = rows[top] if top >= 0 else []
+        sample = [row for row in rows[top + 1 :] if len(row) == width]
         count = defaults.game.cell_count
+        run = _numbered_columns(names) or _run_of_cells(sample, defaults)
         if not count or len(run) < min(count, FEWEST_CELLS) or 2 * lines < len(rows):
             return None
         try:
@@ -64,16 +66,27 @@ class CellsReader(TableReader):
             return None
         header = first[top] if names else Line(0, separator.join(_names(cells, width)), True)
         reader = cls(header, separator, picked, defaults, cells, order)
-        return reader, first[top + 1 :] if names else first
+        return reader, first[top + 1 :]
 
     def _own_fields(self, row: Sequence[str]) -> dict[str, Any]:
         fields = super()._own_fields(row)
         fields.pop("cell", None)
-        board = [each.strip() for at, each in enumerate(row) if self._fields[at] == "cell"]
+        board = [row[at].strip() for at in self._cells]
         return fields | {"board": board, "order": self._order}
 
 
-def _run_of_cells(rows: Sequence[Sequence[str]], defaults: Defaults) -> range:
+def _numbered_columns(names: Sequence[str]) -> Sequence[int]:
+    """Those with names such as pos_01 to pos_42, in the order of their numbers."""
+    families: dict[str, dict[int, int]] = {}
+    for at, name in enumerate(names):
+        if match := re.fullmatch(r"(\D*)([0-9]{1,3})", name):
+            families.setdefault(match[1].lower(), {})[int(match[2])] = at
+    columns = max(families.values(), key=len, default={})
+    is_whole = len(columns) >= max(FEWEST_CELLS, len(names) / 2)
+    return tuple(columns[number] for number in sorted(columns)) if is_whole else ()
+
+
+def _run_of_cells(rows: Sequence[Sequence[str]], defaults: Defaults) -> Sequence[int]:
     """The longest run of columns in which most values look like a cell."""
     markers = read_markers(defaults.fields.get("markers")) or ()
     are_cells = [
@@ -83,13 +96,13 @@ def _run_of_cells(rows: Sequence[Sequence[str]], defaults: Defaults) -> range:
     runs = [
         list(run) for kept, run in groupby(range(len(are_cells)), are_cells.__getitem__) if kept
     ]
-    longest = max(runs, key=len, default=[])
-    return range(longest[0], longest[-1] + 1) if longest else range(0)
+    longest: list[int] = max(runs, key=len, default=[])
+    return tuple(longest)
 
 
 def _best_reading(
-    rows: Sequence[Sequence[str]], run: range, names: Sequence[str] | None, defaults: Defaults
-) -> tuple[range, str]:
+    rows: Sequence[Sequence[str]], run: Sequence[int], names: Sequence[str], defaults: Defaults
+) -> tuple[Sequence[int], str]:
     """The columns and the order under which most rows are possible boards."""
     game, count = defaults.game, defaults.game.cell_count
     if not 0 <= len(run) - count <= MOST_LOOKALIKES:
@@ -99,26 +112,30 @@ def _best_reading(
     orders = [given] if (given := defaults.fields.get("order")) else game.notation.likely_orders
     errors: list[RequestError] = []
 
-    def positions(cells: range, order: str) -> list[object]:
+    def positions(cells: Sequence[int], order: str) -> list[object]:
         found: list[object] = []
         for row in rows:
-            fields = {**defaults.fields, "board": row[cells.start : cells.stop], "order": order}
+            fields = {**defaults.fields, "board": [row[at] for at in cells], "order": order}
             try:
                 found.append(parse_request(fields, defaults.limits).position)
             except RequestError as error:
                 errors.append(error)
         return found
 
-    def merit(reading: tuple[range, str]) -> tuple[int, int]:
-        # The cells' names are alike, as in pos_01 to pos_42, where an index's or a label's is not.
-        kinds = {re.sub("[0-9]+", "", names[at]) for at in reading[0]} if names else ()
+    def merit(reading: tuple[Sequence[int], str]) -> tuple[int, int]:
+        # The cells' names are alike, as in a1 to g6, where an index's or a label's is not.
+        kinds = (
+            {re.sub("[a-z]", "a", re.sub("[0-9]+", "", names[at])) for at in reading[0]}
+            if names
+            else ()
+        )
         return len(readings[reading]), -len(kinds)
 
-    spans = [range(first, first + count) for first in range(run.start, run.stop - count + 1)]
+    spans = [run[first : first + count] for first in range(len(run) - count + 1)]
     readings = {(cells, order): positions(cells, order) for cells in spans for order in orders}
     cells, order = best = max(readings, key=merit)
     if not readings[best]:
-        raise errors[0]
+        raise errors[0] if errors else bad_message("it has no rows")
     rivals = [each for each in orders if len(readings[cells, each]) == len(readings[best])]
     if any(readings[cells, each] != readings[best] for each in rivals):
         message = (
@@ -128,8 +145,8 @@ def _best_reading(
     return cells, order
 
 
-def _names(cells: range, width: int) -> list[str]:
+def _names(cells: Sequence[int], width: int) -> list[str]:
     names = [
-        f"cell_{at - cells.start + 1}" if at in cells else f"column_{at + 1}" for at in range(width)
+        f"cell_{at - cells[0] + 1}" if at in cells else f"column_{at + 1}" for at in range(width)
     ]
-    return [*names[:-1], "label"] if cells.stop < width else names
+    return [*names[:-1], "label"] if cells[-1] + 1 < width else names
