@@ -4,6 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakSet
@@ -11,21 +12,27 @@ from weakref import WeakSet
 from plystorm.engine.pace import Pace
 from plystorm.engine.pending import OnProgress, Pending, Ticket, refuse_after_fork
 from plystorm.engine.read_ahead import read_ahead
+from plystorm.engine.trees.shown import ShownTree
 from plystorm.errors import RequestError, SetupError, Unavailable
 from plystorm.protocol.parse import parse_request, with_defaults
 from plystorm.protocol.plain_values import plain
 from plystorm.protocol.reply import Reply, addressed, error_fields
-from plystorm.protocol.request import Request
+from plystorm.protocol.request import MOST_KEPT_PLIES, Request
 from plystorm.protocol.tree_node import TreeNode
+from plystorm.protocol.values import read_count
 from plystorm.protocol.wire import salvage
 from plystorm.settings import Limits
 from plystorm.store.contract import Store
+from plystorm.worker.leaf_search import SearchPool
 
 if TYPE_CHECKING:
     from plystorm.engine.score_array import Scores
 
 Asked = Mapping[str, Any] | str | list[Any]
 """A request's fields, or just its board."""
+
+TREE_MS = 10_000
+"""With no time limit, a tree is laid out for this long, or for twice as long as its search."""
 
 _engines: "WeakSet[BaseEngine]" = WeakSet()
 
@@ -118,12 +125,28 @@ class BaseEngine(ABC):
         /,
         *,
         levels: int = 2,
+        textbook: bool = False,
         timeout: float | None = None,
         **fields: Any,
     ) -> TreeNode:
-        """Searches, and gives the top `levels` plies of the scored tree."""
-        ticket = self._ticket(_fields_of(request, fields | {"keep_plies": levels}), None)
-        return self._search_tree(ticket, ticket.request.keep_plies, timeout)
+        """Searches, and gives the top `levels` plies of the scored tree.
+
+        With `textbook` it is plain alpha-beta's from the root on, and ties go to the first move.
+        """
+        levels = read_count("levels", plain(levels), 1, MOST_KEPT_PLIES)
+        asked = self._request(_fields_of(request, fields), None)
+        # Without pruning the values are the same, and only the shown levels need every node.
+        ticket = self._ticket_for(replace(asked, full_tree=False), None)
+        self._start(ticket, bulk=False)
+        reply = _finish(Pending(ticket, self._abandon), timeout)
+        limits = asked.time_ms, asked.deadline_ms, timeout and 1000 * timeout
+        most = max(TREE_MS, 2 * reply.elapsed_ms) if reply.stopped != "cancelled" else 0
+        seconds = min(each for each in (*limits, most) if each is not None) / 1000
+        follows_line = not (textbook or asked.full_tree)
+        shown = ShownTree(
+            asked, reply, levels, self._local_pool(), is_earlier=False, follows_line=follows_line
+        )
+        return shown.build(seconds, lambda: self._closed)
 
     def close(self) -> None:
         self._closed = True
@@ -141,7 +164,8 @@ class BaseEngine(ABC):
     def _cancel(self, ticket: Ticket) -> None: ...
 
     @abstractmethod
-    def _search_tree(self, ticket: Ticket, levels: int, timeout: float | None) -> TreeNode: ...
+    def _local_pool(self) -> SearchPool:
+        """For the searches that lay a tree out."""
 
     @abstractmethod
     def _store(self) -> AbstractContextManager[Store]:
@@ -169,11 +193,6 @@ class BaseEngine(ABC):
         """Runs in the child, which has none of the engine's threads and must not wait for them."""
         self._closed = True
         self._why_closed = "the engine was opened before a fork; open another in this process"
-
-    def _wait(self, ticket: Ticket, timeout: float | None) -> Reply:
-        if ticket.unwanted:
-            self._abandon(ticket)
-        return _finish(Pending(ticket, self._abandon), timeout)
 
     def _ticket(self, fields: Mapping[str, Any], on_progress: OnProgress | None) -> Ticket:
         return self._ticket_for(self._request(fields, on_progress), on_progress)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import fields as declared_fields
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from kafka import TopicPartition
@@ -17,6 +17,7 @@ from redis import RedisError
 from plystorm.coordinator.admission import restore_admitted
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.pending import Ticket
+from plystorm.engine.trees.shown import EARLIER_SECONDS, ShownTree
 from plystorm.errors import RequestError, Unavailable
 from plystorm.games.catalog import registry
 from plystorm.games.wording import quoted
@@ -24,7 +25,9 @@ from plystorm.kafka.clients import open_consumer, open_producer
 from plystorm.kafka.internals import known_partitions
 from plystorm.protocol import wire
 from plystorm.protocol.plain_values import plain
+from plystorm.protocol.reply import Reply
 from plystorm.protocol.tree_node import TreeNode
+from plystorm.scoring.table import TranspositionTable
 from plystorm.settings import (
     BULK_TOPIC,
     REPLIES_TOPIC,
@@ -33,14 +36,17 @@ from plystorm.settings import (
     Settings,
     without_password,
 )
+from plystorm.store.node_records import stored_results
 from plystorm.store.redis_store import RedisStore
 from plystorm.store.stored_tree import read_tree
 from plystorm.timings import GIVE_UP_AFTER_SECONDS, KAFKA_CONNECT_SECONDS, PING_AFTER_SECONDS
 from plystorm.tree.admitted import AdmittedRequest, key_of
+from plystorm.worker.leaf_search import SearchPool
 
 log = logging.getLogger(__name__)
 
 POLL_MS = 200
+TREE_TABLE_MB = 64
 LOOSEST_LIMITS = Limits(
     **{each.name: each.metadata["range"][1] for each in declared_fields(Limits)}
 )
@@ -86,7 +92,15 @@ class Client(BaseEngine):
             if stored is None:
                 message = f"Redis holds no request with the id {quoted(request_id)}"
                 raise RequestError("unknown_id", "id", message)
-            return read_tree(store, key, restore_admitted(key, stored).request, levels)
+            request, reply = (
+                restore_admitted(key, stored).request,
+                Reply(json.loads(stored.reply or "{}")),
+            )
+            if reply.status != "done":
+                return read_tree(store, key, request, levels)
+            results = [] if request.full_tree else stored_results(store.records(key).values())
+        shown = ShownTree(request, reply, levels, self._pool, results)
+        return shown.build(EARLIER_SECONDS, lambda: self._closed)
 
     def close(self) -> None:
         """Searches that are still running are cancelled, and waiting for them fails."""
@@ -128,10 +142,12 @@ class Client(BaseEngine):
     def _cancel(self, ticket: Ticket) -> None:
         self._send_quietly({"cancel": ticket.key}, ticket.key)
 
-    def _search_tree(self, ticket: Ticket, levels: int, timeout: float | None) -> TreeNode:
-        self._start(ticket, bulk=False)
-        self._wait(ticket, timeout)
-        return self.stored_tree(ticket.key, levels=levels)
+    def _local_pool(self) -> SearchPool:
+        return self._pool
+
+    @cached_property
+    def _pool(self) -> SearchPool:
+        return SearchPool(TranspositionTable(TREE_TABLE_MB))
 
     def _listen(self) -> None:
         while not self._closed:

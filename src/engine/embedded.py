@@ -18,13 +18,11 @@ from plystorm.games.catalog import registry
 from plystorm.protocol.plain_values import plain
 from plystorm.protocol.reply import Reply, error_fields
 from plystorm.protocol.request import Request
-from plystorm.protocol.tree_node import TreeNode
 from plystorm.scoring.array.scorer import compile_ahead
 from plystorm.scoring.catalog import scorer_for
 from plystorm.scoring.table import TranspositionTable
 from plystorm.settings import Settings
 from plystorm.store.contract import Store
-from plystorm.store.stored_tree import read_tree
 from plystorm.tree.admitted import AdmittedRequest
 from plystorm.tree.iterations import clock_of, reason_to_finish
 from plystorm.tree.reply_fields import reply_fields
@@ -122,12 +120,8 @@ class Engine(BaseEngine):
     def _cancel(self, ticket: Ticket) -> None:
         self._runtime.cancel(ticket.key)
 
-    def _search_tree(self, ticket: Ticket, levels: int, timeout: float | None) -> TreeNode:
-        with self._keeping(ticket.key):
-            self._runtime.admit(_admitted(ticket.key, ticket.request, bulk=False), ticket)
-            self._wait(ticket, timeout)
-            with self._store() as store:
-                return read_tree(store, ticket.key, ticket.request, levels)
+    def _local_pool(self) -> SearchPool:
+        return self._pool
 
     def _store(self) -> AbstractContextManager[Store]:
         return self._runtime.store()

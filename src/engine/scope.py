@@ -4,8 +4,9 @@ from contextlib import AbstractContextManager
 
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.pending import Ticket
-from plystorm.protocol.tree_node import TreeNode
+from plystorm.protocol.reply import Reply
 from plystorm.store.contract import Store
+from plystorm.worker.leaf_search import SearchPool
 
 
 class Scope(BaseEngine):
@@ -20,6 +21,7 @@ class Scope(BaseEngine):
         self.least_in_flight = engine.least_in_flight
         self.keys: dict[str, str] = {}
         """For each of the caller's ids, the unique one under which the engine knows it."""
+        self._named: dict[str, Ticket] = {}
         self._engine = engine
         self._running: set[Ticket] = set()
         self._cancelled: set[str] = set()
@@ -29,6 +31,14 @@ class Scope(BaseEngine):
         self._cancelled.add(request_id)
         for ticket in self._running.copy():
             self._end_if_unwanted(ticket)
+
+    def replies(self) -> dict[str, Reply]:
+        """By id, without `meta`: those that have come."""
+        futures = {name: ticket.future for name, ticket in self._named.copy().items()}
+        ended = {
+            name: each for name, each in futures.items() if each.done() and not each.exception()
+        }
+        return {name: Reply(each.result(), meta=None) for name, each in ended.items()}
 
     def close(self) -> None:
         super().close()
@@ -44,10 +54,8 @@ class Scope(BaseEngine):
     def _cancel(self, ticket: Ticket) -> None:
         self._engine._cancel(ticket)
 
-    def _search_tree(self, ticket: Ticket, levels: int, timeout: float | None) -> TreeNode:
-        self._track(ticket)
-        self._end_if_unwanted(ticket)
-        return self._engine._search_tree(ticket, levels, timeout)
+    def _local_pool(self) -> SearchPool:
+        return self._engine._local_pool()
 
     def _store(self) -> AbstractContextManager[Store]:
         return self._engine._store()
@@ -55,6 +63,7 @@ class Scope(BaseEngine):
     def _track(self, ticket: Ticket) -> None:
         if ticket.request.id is not None:
             self.keys[str(ticket.request.id)] = ticket.key
+            self._named[str(ticket.request.id)] = ticket
         self._running.add(ticket)
         ticket.future.add_done_callback(lambda _: self._running.discard(ticket))
 

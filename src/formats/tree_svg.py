@@ -5,33 +5,33 @@ from html import escape
 from operator import itemgetter
 
 from plystorm.formats.phrases import printable
-from plystorm.formats.tree_text import LEGEND, value_of
+from plystorm.formats.tree_text import LEGEND, reach_of, value_of
 from plystorm.protocol.tree_node import TreeNode
 
 _CELL = 12
 _PADDING = 7
-_LABEL_WIDTH = 104
+_LABEL_WIDTH = 116
 _LETTER_WIDTH = 8
 _COLUMN_GAP = 56
 _ROW_GAP = 6
 _MARGIN = 16
-_HEADING = 56
+_HEADING = 68
 _LEAST_WIDTH = 600
 
 _STYLE = """
-text { font: 13px sans-serif; fill: #1f2933 }
-.move { font-weight: bold }
-.note { font-size: 11px; fill: #52606d }
-.card { stroke: #9aa5b1 }
-.max .card { fill: #e8f1fb }
-.min .card { fill: #fdf3e3 }
-.edge { fill: none; stroke: #9aa5b1 }
-.best .card, .best .edge { stroke: #1a7f37; stroke-width: 3 }
-.cutoff .card, .cutoff .edge { fill: none; stroke-dasharray: 4 3 }
-.cutoff { opacity: 0.65 }
-.grid { fill: #fff; stroke: #cbd2d9 }
-.x { stroke: #0b63c5; stroke-width: 1.8 }
-.o { fill: none; stroke: #c2410c; stroke-width: 1.8 }
+.plystorm text { font: 13px sans-serif; fill: #1f2933 }
+.plystorm .move { font-weight: bold }
+.plystorm .note { font-size: 11px; fill: #52606d }
+.plystorm .card { stroke: #9aa5b1 }
+.plystorm .max .card { fill: #e8f1fb }
+.plystorm .min .card { fill: #fdf3e3 }
+.plystorm .edge { fill: none; stroke: #9aa5b1 }
+.plystorm .best .card, .plystorm .best .edge { stroke: #1a7f37; stroke-width: 3 }
+.plystorm .cutoff .card, .plystorm .cutoff .edge { fill: none; stroke-dasharray: 4 3 }
+.plystorm .cutoff { opacity: 0.65 }
+.plystorm .grid { fill: #fff; stroke: #cbd2d9 }
+.plystorm .x { stroke: #0b63c5; stroke-width: 1.8 }
+.plystorm .o { fill: none; stroke: #c2410c; stroke-width: 1.8 }
 """
 
 
@@ -42,12 +42,13 @@ def as_svg(root: TreeNode) -> str:
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-            f'viewBox="0 0 {width} {height}">',
+            f'class="plystorm" viewBox="0 0 {width} {height}">',
             f"<title>{_text(root.board)}</title>",
             f"<style>{_STYLE}</style>",
             '<rect width="100%" height="100%" fill="#fff"/>',
             f'<text class="note" x="{_MARGIN}" y="22">{LEGEND}</text>',
             f'<text class="note" x="{_MARGIN}" y="38">{key}</text>',
+            f'<text class="note" x="{_MARGIN}" y="54">{reach_of(root)}</text>',
             # Siblings' edges overlap, so the best line goes on top.
             *(part for _, part in sorted(picture.parts, key=itemgetter(0))),
             "</svg>",

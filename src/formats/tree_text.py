@@ -16,7 +16,17 @@ _LONGEST_BOARD = 80
 
 
 def value_of(node: TreeNode) -> str:
-    return "cut off" if node.cutoff else value_label(node.score, node.bound)
+    outcome = None
+    if node.proved and node.score is not None and node.bound == "exact":
+        outcome = "win" if node.score > 0 else "loss" if node.score else "draw"
+    value = "cut off" if node.cutoff else value_label(node.score, node.bound, outcome)
+    return value + " (new)" * node.fresh
+
+
+def reach_of(root: TreeNode) -> str:
+    if root.depth is None:
+        return "Every value is proved." if root.proved else ""
+    return f"Wins, losses and draws are proved. Other values are estimates at depth {root.depth}."
 
 
 def abridged(node: TreeNode) -> TreeNode:
@@ -44,7 +54,13 @@ def as_text(root: TreeNode) -> str:
         )
         for branch, node in rows
     ]
-    return "\n".join([*lines, "", typer.style(f"* marks the best line.\n{LEGEND}", dim=True)])
+    return "\n".join(
+        [
+            *lines,
+            "",
+            typer.style(f"* marks the best line.\n{LEGEND}\n{reach_of(root)}".strip(), dim=True),
+        ]
+    )
 
 
 def as_json(root: TreeNode) -> str:

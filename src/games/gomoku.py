@@ -49,5 +49,7 @@ def _sized(*size: int) -> Gomoku:
     raise ValueError(f"gomoku:N is a square board, with N from {SIZES[0]} to {SIZES[-1]}")
 
 
-_APPEARANCE = Appearance("Gomoku", "stones", ("Black", "White"), in_play_menu=True)
+_APPEARANCE = Appearance(
+    "Gomoku", "stones", ("Black", "White"), in_play_menu=True, tree_menu=(("gomoku", "Gomoku"),)
+)
 FAMILY = Family("gomoku", ("gomoku", "gomoku:N"), _sized, _APPEARANCE)

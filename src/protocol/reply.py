@@ -73,6 +73,17 @@ class Reply(dict[str, Any]):
         fault = self.get("error")
         return None if fault is None else RequestError(**fault)
 
+    def svg(self) -> str:
+        """The board as a picture, with each move's value. Raises an error reply's error."""
+        from plystorm.formats.reply_svg import as_svg
+
+        if self.error:
+            raise self.error
+        return as_svg(self)
+
+    def _repr_svg_(self) -> str | None:
+        return None if self.error else self.svg()
+
 
 def error_fields(error: RequestError) -> dict[str, Any]:
     """An error reply, short of its `id` and `meta`."""

@@ -20,3 +20,29 @@ class TreeNode:
     cutoff: bool = False
     """Whether the node was never searched, because a sibling had already settled its parent."""
     children: list["TreeNode"] = field(default_factory=list)
+    to_move: str | None = None
+    proved: bool = False
+    """Whether the score, or its bound, is of the game's true value. If not, it is an estimate."""
+    fresh: bool = False
+    """In an earlier request's tree: whether the score is from a new search."""
+    leaf: str | None = None
+    """Why a searched node has no children: `over`, `depth`, `levels` or `time`."""
+    winner: str | None = None
+    alpha: int | None = None
+    beta: int | None = None
+    """The window with which the node was entered. None is no limit."""
+    game: str | None = None
+    """This and the next two are set at the root alone."""
+    depth: int | None = None
+    """How far the estimates look ahead. None in a search to the end."""
+    minimax_nodes: int | None = None
+    """How many nodes these levels would have with no cutoffs."""
+
+    def svg(self) -> str:
+        """The tree as a picture."""
+        from plystorm.formats.tree_svg import as_svg
+        from plystorm.formats.tree_text import abridged
+
+        return as_svg(abridged(self))
+
+    _repr_svg_ = svg

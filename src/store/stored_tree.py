@@ -1,4 +1,4 @@
-"""Reads a request's records as a tree for people to look at, during its search or after it."""
+"""Reads a request's records as a tree for people to look at, while it has no answer."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -27,7 +27,7 @@ def read_tree(store: Store, key: str, request: Request, levels: int) -> TreeNode
     top = records.get(ROOT, {})
     score, bound = _value(top.get("score"), top.get("bound"))
     root = TreeNode(None, game.format(request.position), "max", score, bound, best=True)
-    finished = top.get("stopped") in ("solved", "depth")
+    root.game, root.to_move = game.name, request.position.to_move
     prefix = len(redis_key(key, ""))
 
     level = [_Branch(root, ROOT, request.position, -WIN, WIN)]
@@ -38,14 +38,12 @@ def read_tree(store: Store, key: str, request: Request, levels: int) -> TreeNode
             child._replace(name=child.name[prefix:])
             for branch in level
             if branch.name in records
-            for child in _open(request, branch, records[branch.name], finished)
+            for child in _open(request, branch, records[branch.name])
         ]
     return root
 
 
-def _open(
-    request: Request, branch: _Branch, record: Mapping[str, str], finished: bool
-) -> list[_Branch]:
+def _open(request: Request, branch: _Branch, record: Mapping[str, str]) -> list[_Branch]:
     """Gives a node its children, and returns those that have records of their own."""
     game, node = request.game, branch.node
     if node.score is None:
@@ -61,8 +59,9 @@ def _open(
         link = record.get("node:" + move)
         is_max = position.to_move == request.position.to_move
         child = TreeNode(move, game.format(position), role(is_max), score, bound)
+        child.to_move = position.to_move
         child.best = node.best and move == record.get("move")
-        child.cutoff = score is None and link is None and (finished or alpha >= beta)
+        child.cutoff = score is None and link is None and alpha >= beta
         node.children.append(child)
         if link is not None:
             branches.append(_Branch(child, link, position, alpha, beta))

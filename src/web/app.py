@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from plystorm.engine.base import BaseEngine
 from plystorm.settings import Settings
 from plystorm.web import schemas
-from plystorm.web.access import AccessControl
+from plystorm.web.access import OPEN_PATH, AccessControl
 from plystorm.web.monitoring import HealthCheck, HttpMetrics, TimingMiddleware
 from plystorm.web.responses import handle_errors
 from plystorm.web.routes import analysis, games, page, status, tictoc, trees
@@ -48,6 +48,8 @@ def create_app(
         app.include_router(routes.router)
     app.mount("/static", page.files)
     handle_errors(app)
+    if token:
+        _declare_token(app)
 
     # The last one added runs first. CORS precedes the token check, as a preflight has no token.
     app.add_middleware(AccessControl, token, origins)
@@ -61,3 +63,11 @@ def create_app(
         )
     app.add_middleware(TimingMiddleware, metrics)
     return app
+
+
+def _declare_token(app: FastAPI) -> None:
+    """The middleware checks it, which FastAPI cannot see. The document is made once, and kept."""
+    document = app.openapi()
+    document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    document["security"] = [{"token": []}]
+    document["paths"][OPEN_PATH]["get"]["security"] = []

@@ -71,9 +71,26 @@ class Request(_Start):
 class NewGame(_Start):
     engine: Side | None = None
     """The side that the engine plays. Default: neither."""
+    id: str | None = Field(None, pattern="^[A-Za-z0-9_-]{1,64}$")
+    """With an id of your own, a request that is sent twice stores one game."""
+    meta: dict[str, Any] | None = None
+    """An export's terms and date."""
 
 
-class Move(_Body):
+class Seen(_Body):
+    seen: list[str] | None = None
+    """The game's moves as the caller has them. If they have changed, it gets 409."""
+
+
+class NewTerms(Seen):
+    engine: Side | None = None
+    level: int | None = Field(None, ge=1, le=BEST_LEVEL)
+    seed: int | None = None
+    time_ms: int | None = Field(None, ge=1)
+    markers: list[str] | None = Field(None, min_length=2, max_length=2)
+
+
+class Move(Seen):
     move: str | int
     ply: int = Field(ge=0)
     """The game's `ply` when the move was chosen."""
@@ -141,10 +158,10 @@ ERRORS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def body(model: type[BaseModel], example: Any) -> dict[str, Any]:
+def body(model: type[BaseModel], example: Any, required: bool = True) -> dict[str, Any]:
     """A route's `openapi_extra`. If the example is a list, the body is a list of the model."""
     schema = model.model_json_schema()
     if isinstance(example, list):
         schema = {"type": "array", "items": schema}
     content = {"application/json": {"schema": schema, "example": example}}
-    return {"requestBody": {"required": True, "content": content}}
+    return {"requestBody": {"required": required, "content": content}}

@@ -25,6 +25,8 @@ class RecentRequest(NamedTuple):
     fields: Mapping[str, Any]
     keys: Mapping[str, str]
     """The engine's own key for each id, once that search has started."""
+    replies: Mapping[str, Reply]
+    """Likewise, once it has ended."""
 
 
 class RunningSearches:
@@ -44,7 +46,8 @@ class RunningSearches:
 
     async def analyze(self, caller: Request, fields: Mapping[str, Any]) -> Reply:
         if reply := self._instant.answer(fields):
-            self._remember([fields], {})
+            if reply.id is not None:
+                self._remember([fields], {}, {str(reply.id): Reply(reply, meta=None)})
             return reply
         return await self.run(caller, lambda engine: engine.analyze(fields), [fields])
 
@@ -63,9 +66,10 @@ class RunningSearches:
             raise RequestError("overloaded", None, message)
         loop = asyncio.get_running_loop()
         scope = Scope(self._engine)
-        self._open[scope] = self._remember(requests, scope.keys)
+        replies: dict[str, Reply] = {}
+        self._open[scope] = self._remember(requests, scope.keys, replies)
         result = loop.run_in_executor(self._threads, work, scope)
-        result.add_done_callback(lambda done: self._release(scope, done))
+        result.add_done_callback(lambda done: self._release(scope, done, replies))
         disconnect = loop.create_task(_await_disconnect(caller))
         try:
             done, _ = await asyncio.wait(
@@ -92,19 +96,27 @@ class RunningSearches:
         """The latest request with this id, running or answered."""
         return self._recent.get(request_id)
 
-    def _remember(self, requests: Iterable[Mapping[str, Any]], keys: Mapping[str, str]) -> set[str]:
+    def _remember(
+        self,
+        requests: Iterable[Mapping[str, Any]],
+        keys: Mapping[str, str],
+        replies: Mapping[str, Reply],
+    ) -> set[str]:
         ids = set()
         for fields in requests:
             if type(fields.get("id")) in (str, int):
                 ids.add(request_id := str(fields["id"]))
-                self._recent[request_id] = RecentRequest({**fields, "meta": None}, keys)
+                self._recent[request_id] = RecentRequest({**fields, "meta": None}, keys, replies)
                 self._recent.move_to_end(request_id)
         while len(self._recent) > RECENT_IDS:
             self._recent.popitem(last=False)
         return ids
 
-    def _release(self, scope: Scope, result: asyncio.Future[Any]) -> None:
+    def _release(
+        self, scope: Scope, result: asyncio.Future[Any], replies: dict[str, Reply]
+    ) -> None:
         del self._open[scope]
+        replies |= scope.replies()
         if not result.cancelled():
             result.exception()  # or asyncio logs one that came after its caller had left
 

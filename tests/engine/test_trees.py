@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import pytest
 
 import plystorm
@@ -66,3 +68,23 @@ def test_a_shown_tree_tells_the_truth(engine, limit):
     best = [(node.score, ply) for node, ply in nodes if node.best]
     assert best == [(root.score, ply) for ply in range(4)]
     assert any(node.cutoff for node, _ in nodes) == ("full_tree" not in limit)
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"board": "XX.OO...."},
+        {"board": "XXXOO...."},
+        {"game": "connect4", "moves": "000000", "first_column": 0, "depth": 2},
+        {"game": "gomoku", "moves": "h8", "depth": 1},
+        {"game": "countdown", "solve": True},
+    ],
+)
+def test_a_notebook_shows_pictures(embedded, own_games, asked):
+    reply, root = embedded.analyze(asked), embedded.tree(asked, levels=1)
+    for shown in (reply, root):
+        assert shown._repr_svg_() == shown.svg()
+        words = " ".join(ElementTree.fromstring(shown.svg()).itertext())
+        assert (reply.move or "") in words
+        assert ("win 1" in words) == (reply.move == "c1")
+    assert next(embedded.analyze_many(["?"]))._repr_svg_() is None

@@ -107,7 +107,7 @@ def test_a_change_made_from_an_older_revision_is_refused(tmp_path):
         game = service.create(None, {"moves": "b2"})
         stale = store.load(game.id)
         service.undo(game.id)
-        service.move(None, game.id, "a1", 0)
+        service.move(None, game.id, {"move": "a1", "ply": 0})
         with pytest.raises(RequestError, match="just changed"):
             store.replace(*stale)
 
@@ -131,6 +131,10 @@ def test_an_export_can_be_imported(http):
         "board": "O../.../...",
         "to_move": "X",
         "moves": ["b2", "c3"],
+        "meta": {
+            name: game[name]
+            for name in ("engine", "level", "seed", "time_ms", "markers", "created")
+        },
     }
     assert create(http, **exported)["board"] == game["board"] == "O../.X./..O"
 
@@ -182,3 +186,14 @@ def test_the_engine_takes_its_extra_turns_and_undo_takes_them_back(http):
     for earlier in reversed(history[:-1]):
         assert undo(http, game).json() == earlier
     assert fault_of(undo(http, game)) == (409, "conflict", None)
+
+
+def test_the_terms_can_change_and_a_caller_who_is_behind_is_refused(http):
+    game = create(http, moves="b2", id="mine")
+    assert fault_of(http.post("/v1/games", json={"id": "mine"})) == (409, "conflict", "id")
+    for path, method in (("", "PATCH"), ("/undo", "POST")):
+        response = http.request(method, f"/v1/games/mine{path}", json={"seen": ["a1"]})
+        assert fault_of(response) == (409, "conflict", "seen")
+    assert fault_of(http.patch("/v1/games/mine", json={"level": 99})) == (400, "bad_field", "level")
+    changed = http.patch("/v1/games/mine", json={"engine": "O", "seen": ["b2"]}).json()
+    assert (changed["moves"], changed["seed"]) == (["b2", "a1"], game["seed"])

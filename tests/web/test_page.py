@@ -60,7 +60,8 @@ def test_the_menus_and_the_titles_come_from_the_games(page):
     expect(menu).to_have_text(["Tic-tac-toe", "Connect Four", "Gomoku"])
     by = "\N{MULTIPLICATION SIGN}"
     listed = ["Tic-tac-toe", f"4{by}3, three in a row", f"Connect Four 4{by}4", "Connect Four"]
-    titles = {"mnk:5,4,3": f"5{by}4, 3 in a row", "gomoku:9": "Gomoku 9", "nim": "nim"}
+    listed += ["Gomoku", "nim", "kalah", "gated"]
+    titles = {"mnk:5,4,3": f"5{by}4, 3 in a row", "gomoku:9": "Gomoku 9", "nim:2": "nim:2"}
     for game, title in titles.items():
         page.goto(f"/#/tree?game={game}&depth=1")
         expect(page.locator("select[name=game] option")).to_have_text([*listed, title])
@@ -136,7 +137,7 @@ def test_a_link_opens_its_position_and_the_values_appear_on_it(page):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto("/#/play?moves=b2+b1")
     press(page, "Copy link")
-    expect(status(page)).to_contain_text("copied")
+    expect(page.locator("#notice")).to_contain_text("copied")
     link = page.evaluate("navigator.clipboard.readText()")
     page.goto("about:blank")
     page.goto(link)
@@ -169,7 +170,9 @@ def test_the_explorer_opens_node_by_node(page, http):
         if depth == 2:
             expect(status(page)).to_contain_text("MAX takes the highest")
     expect(levels).to_have_count(4)
-    expect(status(page)).to_contain_text("the tree ends")
+    expect(status(page)).to_contain_text("the game is over: X has won")
+    levels.nth(1).locator(".node.best").click()
+    levels.nth(2).locator(".node:not(.best)").last.click()
     page.locator(".node.cutoff").first.click()
     expect(status(page)).to_contain_text("nothing was searched")
 

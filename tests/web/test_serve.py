@@ -102,3 +102,10 @@ def test_a_taken_port_is_named(tmp_path):
         port = taken.getsockname()[1]
         refused = run(PLYSTORM, "serve", f"--port={port}", status=1, cwd=tmp_path)
     assert f"127.0.0.1:{port}: Address already in use" in refused.stderr
+
+
+def test_the_openapi_document_declares_the_token(guarded, http):
+    document = guarded.get("/openapi.json", headers=BEARER).json()
+    [[name]] = document["security"]
+    assert document["components"]["securitySchemes"][name] == {"type": "http", "scheme": "bearer"}
+    assert "security" not in http.get("/openapi.json").json()

@@ -10,6 +10,7 @@ from plystorm.kafka.clients import open_producer
 from plystorm.settings import REQUESTS_TOPIC
 from tests.cluster.commands import run
 from tests.cluster.test_compose import SERVICES
+from tests.web import test_play_page, test_tree_page, test_trees
 from tests.web.served import ENDLESS, Served, eventually, fault_of
 
 
@@ -67,3 +68,22 @@ def test_the_explorer_opens_a_request_that_another_sent_to_kafka(cluster, http, 
     expect(root).to_contain_text("loses in 1")
     levels.nth(1).locator(".node.best").click()
     expect(levels.nth(2).locator(".node")).to_have_count(3)
+
+
+@pytest.mark.parametrize("name", ["tictactoe", "connect4", "gomoku:6"])
+def test_its_trees_pass_the_checker(http, name):
+    test_trees.check_positions(http, name, 20)
+
+
+def test_a_request_opens_with_its_own_score_and_line(page, http):
+    test_tree_page.test_a_request_opens_with_its_own_score_and_line(page, http)
+
+
+def test_a_proof_is_told_from_an_estimate(page):
+    test_tree_page.test_a_proof_is_told_from_an_estimate(page, "minimax")
+
+
+def test_a_random_walk_over_the_play_view(page, http):
+    test_play_page.test_a_random_walk_ends_with_the_page_and_the_stored_game_in_agreement(
+        page, http, 9
+    )

@@ -1,13 +1,15 @@
 """Routes for stored games. Those that are not `async` run on FastAPI's threads."""
 
+import asyncio
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.review import MoveReview, review_game
-from plystorm.errors import RequestError
-from plystorm.games.catalog import FAMILIES
+from plystorm.errors import RequestError, SetupError
+from plystorm.games.catalog import FAMILIES, registry
 from plystorm.games.rules import Appearance
 from plystorm.web import schemas
 from plystorm.web.bodies import read_object
@@ -15,6 +17,7 @@ from plystorm.web.positions import Position, describe
 from plystorm.web.services import services_of
 from plystorm.web.stored.game_service import Game, GameService
 from plystorm.web.stored.game_store import GameStore, Page
+from plystorm.web.stored.terms import EXPORTED
 
 REVIEW_MS = 200
 
@@ -69,14 +72,26 @@ async def move(request: Request, game_id: str) -> Game:
             raise RequestError("bad_field", name, f"{name} is missing: it is {meaning}")
     return await services.searches.run(
         request,
-        lambda engine: _service(request).move(engine, game_id, fields["move"], fields["ply"]),
+        lambda engine: _service(request).move(engine, game_id, fields),
     )
 
 
-@router.post("/games/{game_id}/undo")
-def undo(request: Request, game_id: str) -> Game:
+@router.post("/games/{game_id}/undo", openapi_extra=schemas.body(schemas.Seen, {}, required=False))
+async def undo(request: Request, game_id: str) -> Game:
     """Takes back a person's last move, and the engine's answer to it."""
-    return _service(request).undo(game_id)
+    is_json = "json" in request.headers.get("content-type", "")
+    fields = await read_object(request, services_of(request).limits) if is_json else {}
+    return await asyncio.to_thread(_service(request).undo, game_id, fields.get("seen"))
+
+
+@router.patch("/games/{game_id}", openapi_extra=schemas.body(schemas.NewTerms, {"level": 4}))
+async def change_terms(request: Request, game_id: str) -> Game:
+    """Changes how the game goes on. If it is then the engine's turn, the engine moves."""
+    services = services_of(request)
+    fields = await read_object(request, services.limits, schemas.NewTerms.model_fields)
+    return await services.searches.run(
+        request, lambda engine: _service(request).change(engine, game_id, fields)
+    )
 
 
 @router.get("/games/{game_id}/export")
@@ -84,7 +99,7 @@ def export_game(request: Request, response: Response, game_id: str) -> dict[str,
     """The game as a request, which `plystorm review` and `POST /v1/games` take as it is."""
     game, _ = _store(request).load(game_id)
     response.headers["Content-Disposition"] = f'attachment; filename="{game.id}.jsonl"'
-    return game.as_request()
+    return game.as_request() | {"meta": {name: getattr(game, name) for name in EXPORTED}}
 
 
 @router.get("/games/{game_id}/review")
@@ -119,9 +134,13 @@ def position(
 
 
 @router.get("/appearances")
-async def appearances() -> dict[str, Appearance]:
-    """How the page shows each built-in game, in the menus' order. `*` stands for any other."""
-    return {family.name: family.appearance for family in FAMILIES.values()} | {"*": Appearance()}
+def appearances() -> dict[str, Appearance]:
+    """How the page shows each game, in the menus' order. `*` stands for any other."""
+    with suppress(SetupError):  # a request for a game says why the installed ones cannot be listed
+        registry.classes()
+    built_in = {family.name: family.appearance for family in FAMILIES.values()}
+    own = {each.name: Appearance(tree_menu=((each.name, each.name),)) for each in registry.loaded()}
+    return built_in | own | {"*": Appearance()}
 
 
 def _store(request: Request) -> GameStore:

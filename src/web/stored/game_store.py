@@ -11,7 +11,7 @@ from plystorm.web.stored.database import Database
 
 @dataclass(frozen=True)
 class GameOptions:
-    """What stays the same throughout a game."""
+    """Which game it is, and the terms on which it is played."""
 
     id: str
     created: str
@@ -40,9 +40,9 @@ class GameStore:
         self._database = database
 
     def add(self, game: StoredGame) -> None:
-        self._database.change(
-            "INSERT INTO games (id, revision, record) VALUES (?, 0, ?)", game.id, _to_json(game)
-        )
+        statement = "INSERT OR IGNORE INTO games (id, revision, record) VALUES (?, 0, ?)"
+        if not self._database.change(statement, game.id, _to_json(game)).rowcount:
+            raise RequestError("conflict", "id", f"a stored game has the id {quoted(game.id)}")
 
     def load(self, game_id: str) -> tuple[StoredGame, int]:
         """The game, and the revision that `replace` asks for."""

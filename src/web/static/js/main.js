@@ -4,7 +4,9 @@ import { loadAppearances } from "./common/appearances.js";
 import { watchServer } from "./common/connection.js";
 import { cloneTemplate } from "./common/dom.js";
 import { LatestTask } from "./common/latest-task.js";
-import { currentRoute } from "./common/route.js";
+import { recall } from "./common/memory.js";
+import { notify, notifyFailure } from "./common/notice.js";
+import { currentRoute, linkTo } from "./common/route.js";
 import { openGames } from "./views/games.js";
 import { openPlay } from "./views/play.js";
 import { openReplay } from "./views/replay.js";
@@ -29,6 +31,8 @@ function showView() {
 function openView() {
   const route = currentRoute();
   const name = Object.hasOwn(VIEWS, route.view) ? route.view : "play";
+  notify("");
+  if (route.view && name !== route.view) notifyFailure("This link names no view of the page.");
   const { content, parts } = cloneTemplate(name);
   main.replaceChildren(content);
   for (const link of document.querySelectorAll("nav a")) {
@@ -37,6 +41,14 @@ function openView() {
   VIEWS[name](parts, route.params, viewClosed.signal);
 }
 
+// The links to Play lead back to this tab's game.
+for (const link of document.querySelectorAll('.top [href="#/play"]')) {
+  link.addEventListener("click", (event) => {
+    if (!recall("play") || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    location.hash = linkTo("play", recall("play"));
+  });
+}
 addEventListener("hashchange", showView);
 watchServer(document.getElementById("offline"), showView);
 showView();

@@ -11,12 +11,20 @@ export class ApiError extends Error {
   }
 }
 
-export async function get(path, params, signal) {
+export function sentenceOf({ message }) {
+  return `${message[0].toUpperCase()}${message.slice(1)}.`;
+}
+
+export async function get(path, params = {}, signal = undefined) {
   return read(await send("GET", path + queryOf(params), undefined, signal));
 }
 
 export async function post(path, body, signal) {
   return read(await send("POST", path, body, signal));
+}
+
+export async function patch(path, body, signal) {
+  return read(await send("PATCH", path, body, signal));
 }
 
 export async function remove(path, signal) {
@@ -52,11 +60,16 @@ async function send(method, path, body, signal) {
   const response = await fetch(url, { method, headers, body: JSON.stringify(body), signal }).catch(connectionLost);
   if (response.ok) return response;
   if (response.status === 503) checkServer();
-  throw new ApiError((await read(response)).error);
+  throw new ApiError((await read(response)).error ?? { code: "internal", message: `the server said ${response.status}` });
 }
 
 function read(response) {
-  return response.json().catch(connectionLost);
+  return response.text().then(parseJson).catch(connectionLost);
+}
+
+/** A seed too long for a number keeps its digits, as text. The server takes it either way. */
+export function parseJson(text) {
+  return JSON.parse(text.replace(/("seed":\s*)(-?\d{16,})/g, '$1"$2"'));
 }
 
 function connectionLost(error) {

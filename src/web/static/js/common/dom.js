@@ -20,8 +20,13 @@ export function setEnabled(button, enabled) {
   button.ariaDisabled = String(!enabled);
 }
 
-export function onPress(button, action) {
-  button.addEventListener("click", () => button.ariaDisabled === "true" || action());
+/** With `once`, a double click counts as one press. */
+export function onPress(button, action, { once = false } = {}) {
+  button.addEventListener("click", (event) => button.ariaDisabled === "true" || (once && isRepeat(event)) || action());
+}
+
+export function isRepeat(click) {
+  return click.detail > 1;
 }
 
 function fill(element, attributes, children) {

@@ -45,21 +45,24 @@ export function counted(number, noun) {
 }
 
 /**
- * A score as its `kind` (win, loss, draw or open), its `text`, and a `short` text for a small cell.
- * People count a win in the winner's moves, where the engine counts plies.
+ * A score as its `kind`, its `text`, and a `short` text for a small cell. The kind is win, loss or
+ * draw, `open` for a proved bound that is none of these, or `estimate`.
  */
-export function scoreLabel({ score, bound, outcome }) {
+export function scoreLabel({ score, bound, outcome, proved }, game) {
   if (score === null) return { kind: "open", text: "?", short: "?" };
   const sign = BOUND_SIGNS[bound] ?? "";
   if (Math.abs(score) > HEURISTIC_LIMIT) {
-    const moves = Math.ceil((WIN - Math.abs(score)) / 2);
+    // People count a win in the winner's moves. In a plug-in, the plies do not tell whose they are.
+    const plies = WIN - Math.abs(score);
+    const inMoves = Boolean(appearanceOf(game).title);
+    const count = inMoves ? Math.ceil(plies / 2) : plies;
     const [kind, verb, letter] = score > 0 ? ["win", "wins", "W"] : ["loss", "loses", "L"];
-    const proved = bound !== (score > 0 ? "upper" : "lower");
-    const text = moves ? `${sign}${verb} in ${moves}` : verb;
-    return { kind: proved ? kind : "open", text, short: sign.trim() + letter + moves };
+    const text = count ? `${sign}${verb} in ${count}${inMoves ? "" : count === 1 ? " ply" : " plies"}` : verb;
+    return { kind: bound === (score > 0 ? "upper" : "lower") ? "open" : kind, text, short: sign.trim() + letter + count };
   }
-  if (outcome === "draw") return { kind: "draw", text: `${sign}draw`, short: "=" };
+  if (outcome === "draw") return { kind: sign ? "open" : "draw", text: `${sign}draw`, short: "=" };
   const number = `${score > 0 ? "+" : score < 0 ? "−" : ""}${compact.format(Math.abs(score))}`;
+  if (!outcome && !proved) return { kind: "estimate", text: (sign || "≈ ") + number, short: (sign.trim() || "≈") + number.replace("+", "") };
   // In a game with margins, a proved score is the margin.
   const text = outcome ? `${outcome === "win" ? "wins" : "loses"} ${sign}${number}` : sign + number;
   return { kind: outcome ?? "open", text, short: sign.trim() + number };

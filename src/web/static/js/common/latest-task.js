@@ -1,6 +1,6 @@
 // Runs one asynchronous task at a time: starting another aborts the one before.
 
-import { ApiError } from "./api.js";
+import { ApiError, sentenceOf } from "./api.js";
 
 export class LatestTask {
   #current = new AbortController();
@@ -20,7 +20,7 @@ export class LatestTask {
     } catch (error) {
       if (signal.aborted) return;
       if (!(error instanceof ApiError)) throw error;
-      this.#onError(`${error.message[0].toUpperCase()}${error.message.slice(1)}.`);
+      this.#onError(sentenceOf(error));
     }
   }
 

@@ -26,3 +26,7 @@ export function positionParams({ game, start, first, moves }) {
   const to_move = usual && first === "X" ? null : first;
   return { game, board: usual ? null : start, to_move, moves: moves.join(" ") };
 }
+
+export function requestOf({ game, start, first, moves }) {
+  return { game, board: start, to_move: first, moves };
+}

@@ -1,15 +1,18 @@
-// A game against the engine, or between two people.
+// A game against the engine, or between two people. It only shows what `Match` holds.
 
 import { post } from "../common/api.js";
 import { appearanceOf, playMenu } from "../common/appearances.js";
 import { html, onPress, setEnabled } from "../common/dom.js";
 import { resultOf, sideName, scoreLabel } from "../common/labels.js";
 import { LatestTask } from "../common/latest-task.js";
-import { advance, canUndo, isEnginesTurn, matchParams, openMatch, requestOf, undo } from "../common/match.js";
-import { linkTo, positionParams, replaceRoute } from "../common/route.js";
-import { Analysis } from "../widgets/analysis.js";
+import { recall, remember } from "../common/memory.js";
+import { notify, notifyFailure } from "../common/notice.js";
+import { linkTo, positionParams, replaceRoute, requestOf } from "../common/route.js";
+import { Analysis } from "../play/analysis.js";
+import { Match } from "../play/match.js";
+import { OptionsForm } from "../play/options-form.js";
+import { readTerms, spellTerms } from "../play/terms.js";
 import { Board } from "../widgets/board.js";
-import { OptionsForm } from "../widgets/options-form.js";
 import { piece } from "../widgets/pieces.js";
 
 const HINT_MS = 700;
@@ -23,115 +26,152 @@ export function openPlay(parts, params, viewClosed) {
 
 class PlayView {
   #parts;
+  #viewClosed;
+  #match;
   #board;
   #analysis;
   #options;
-  #task;
-  #match;
+  #hinting;
+  #shown;
+  #formShows;
 
   constructor(parts, viewClosed) {
-    this.#parts = parts;
-    this.#board = new Board(parts.board, (move) => this.#task.run((signal) => this.#advance(move, signal)));
+    [this.#parts, this.#viewClosed] = [parts, viewClosed];
+    const match = new Match({ changed: () => this.#show(), failed: (words) => this.#fail(words) }, viewClosed);
+    this.#match = match;
+    this.#board = new Board(parts.board, (move) => this.#act(() => match.move(move)));
     this.#analysis = new Analysis(parts.analysis, this.#board, viewClosed);
-    this.#options = new OptionsForm(parts.options, parts.strength, (changed) => this.#changeOptions(changed));
-    this.#task = new LatestTask(viewClosed, (message) => this.#recover(message));
-    onPress(parts.restart, () => this.open({ game: this.#match?.game, ...this.#options.read() }));
-    onPress(parts.undo, () => this.#task.run(async (signal) => this.#show(await undo(this.#match, signal))));
-    onPress(parts.hint, () => this.#task.run((signal) => this.#hint(signal)));
+    this.#hinting = new LatestTask(viewClosed, (words) => this.#fail(words));
+    this.#options = new OptionsForm(
+      parts,
+      (game) => this.#restart(game),
+      (terms) => {
+        if ("seed" in terms) remember("chosen seed", terms.seed);
+        match.setTerms(terms);
+      },
+    );
+    onPress(parts.restart, () => this.#restart(match.state?.game), { once: true });
+    onPress(parts.undo, () => this.#act(() => match.undo()), { once: true });
+    onPress(parts.hint, () => this.#hinting.run((signal) => this.#hint(signal)));
     onPress(parts.share, () => this.#share());
-    parts.analyse.addEventListener("change", () => this.#analyse());
-    for (const button of [parts.undo, parts.hint, parts.share]) setEnabled(button, false);
+    parts.analyse.checked = recall("show values");
+    parts.analyse.addEventListener("change", () => {
+      remember("show values", parts.analyse.checked);
+      this.#analyse();
+    });
+    for (const event of ["focus", "visibilitychange"]) {
+      addEventListener(event, () => document.hidden || match.refresh(), { signal: viewClosed });
+    }
   }
 
   open(params) {
-    this.#task.run(async (signal) => {
-      this.#show(await openMatch(params, signal));
-      this.#options.show(this.#match);
-      if (isEnginesTurn(this.#match)) await this.#advance(undefined, signal);
-    });
+    const { terms, problems } = readTerms(params);
+    if (Object.keys(problems).length) notifyFailure(`Part of this link was left out. ${Object.values(problems).join(" ")}`);
+    if (!params.id) remember("chosen seed", terms.seed);
+    this.#match.open(params, terms);
   }
 
-  /** Another strength, seed or marker goes on from the same position. */
-  #changeOptions(changed) {
-    const options = this.#options.read();
-    const goesOn = this.#match && !this.#match.over && !["game", "engine"].includes(changed);
-    this.open({ game: this.#match?.game, ...options, ...(goesOn && positionParams(this.#match)) });
+  #act(action) {
+    notify("");
+    action();
   }
 
-  async #advance(move, signal) {
-    this.#board.showPendingMove(move);
-    this.#analyse();
-    for (const button of [this.#parts.undo, this.#parts.hint]) setEnabled(button, false);
-    if (this.#match.engine) this.#setStatus(this.#match.engine, "Plystorm is thinking…");
-    try {
-      this.#show(await advance(this.#match, move, signal));
-    } catch (error) {
-      // Another tab has moved in this game.
-      if (error.code !== "conflict") throw error;
-      this.#show(await openMatch(matchParams(this.#match), signal));
-    }
+  /** A stored game has a seed even if none was chosen, and the next game should not repeat that. */
+  #restart(game) {
+    const { state } = this.#match;
+    const { seed, ...terms } = this.#options.terms;
+    notify(state?.id && !state.over ? "The unfinished game is kept under Games." : "");
+    this.#match.open({ game }, { ...terms, seed: seed === recall("chosen seed") ? seed : null });
   }
 
   async #hint(signal) {
-    this.#setStatus(this.#match.to_move, "Looking for a good move…");
-    const reply = await post("v1/analyze", { ...requestOf(this.#match), time_ms: HINT_MS }, signal);
-    const value = scoreLabel(reply);
-    const outlook = { win: `: it ${value.text}`, draw: ": it holds the draw", loss: ": it resists longest" };
+    const { state } = this.#match;
+    this.#setStatus(state.to_move, "Looking for a good move…");
+    const reply = await post("v1/analyze", { ...requestOf(state), time_ms: HINT_MS }, signal);
+    const value = scoreLabel(reply, state.game);
+    const outlook = { win: `: it ${value.text}`, draw: ": it holds the draw", loss: ": it resists best" };
     this.#board.showHint(reply.move);
-    this.#setStatus(this.#match.to_move, `Try ${reply.move}${outlook[value.kind] ?? ""}`);
+    this.#setStatus(state.to_move, `Try ${reply.move}${outlook[value.kind] ?? ""}`);
   }
 
   async #share() {
-    const link = linkTo("play", positionParams(this.#match));
+    const link = linkTo("play", linkParams(this.#match.state));
     try {
       await navigator.clipboard.writeText(location.origin + location.pathname + link);
-      this.#setStatus(null, "The link to this position is copied");
+      notify("The link to this game is copied.");
     } catch {
       // Browsers keep the clipboard from a page that is not on HTTPS or localhost.
-      this.#setStatus(null, html("a", { href: link }, "Copy this link to the position"));
+      notify(html("a", { href: link }, "Copy this link to the game"));
     }
   }
 
-  #show(match) {
-    const yourTurn = !match.over && !isEnginesTurn(match);
-    this.#match = match;
-    this.#board.show(match, yourTurn);
+  #show() {
+    const [match, parts] = [this.#match, this.#parts];
+    const { state } = match;
+    const address = state && (state.id ? { id: state.id } : linkParams(state));
+    if (this.#viewClosed.aborted) return;
+    setEnabled(parts.undo, match.canUndo);
+    setEnabled(parts.hint, match.playable);
+    setEnabled(parts.share, Boolean(state));
+    parts.board.ariaBusy = !match.settled;
+    if (!state) return;
+    // A finished game's form holds the terms of the next one.
+    const identity = JSON.stringify([state.id, state.game, state.moves]);
+    if (match.settled && !(state.over && this.#formShows === identity)) {
+      this.#options.show(state);
+      this.#formShows = identity;
+    }
+    replaceRoute("play", address);
+    remember("play", address);
+
+    const look = JSON.stringify([state, match.playable, match.pendingMove]);
+    if (look === this.#shown) return;
+    this.#shown = look;
+    this.#hinting.stop();
+    this.#board.show(state, match.playable);
+    this.#board.showPendingMove(match.pendingMove);
     this.#analyse();
-    setEnabled(this.#parts.undo, canUndo(match));
-    setEnabled(this.#parts.hint, yourTurn);
-    setEnabled(this.#parts.share, true);
-    this.#parts.explore.href = linkTo("tree", { ...positionParams(match), depth: depthToExplore(match) });
-    this.#setStatus(match.over ? match.winner : match.to_move, statusOf(match));
-    replaceRoute("play", matchParams(match));
+    parts.explore.href = linkTo("tree", { ...positionParams(state), depth: depthToExplore(state) });
+    this.#showStatus();
+  }
+
+  #showStatus() {
+    const { state, pendingMove, isEnginesTurn } = this.#match;
+    const thinks = isEnginesTurn || (pendingMove !== undefined && state.engine);
+    if (thinks) this.#setStatus(state.engine, "Plystorm is thinking…");
+    else this.#setStatus(state.over ? state.winner : state.to_move, statusOf(state));
   }
 
   #analyse() {
+    const { state, playable } = this.#match;
     if (!this.#parts.analyse.checked) this.#analysis.pause("Turn this on to see what each move is worth, on the board.");
-    else if (this.#board.playable) this.#analysis.start(this.#match);
-    else this.#analysis.pause(this.#match?.over ? "The game is over." : "Waiting for the move…");
+    else if (playable) this.#analysis.start(state);
+    else this.#analysis.pause(state?.over ? "The game is over." : "Waiting for the move…");
   }
 
-  #recover(message) {
-    if (this.#match) {
-      this.#show(this.#match);
-      this.#options.show(this.#match);
-    }
-    this.#setStatus(null, html("small", {}, message));
+  #fail(words) {
+    if (!this.#match.state) return this.#setStatus(null, html("small", {}, `${words} Press New game to start afresh.`));
+    notifyFailure(words);
+    this.#showStatus();
   }
 
   #setStatus(side, words) {
-    this.#parts.status.replaceChildren(side ? piece(side, this.#match) : "", html("span", {}, words));
+    this.#parts.status.replaceChildren(side ? piece(side, this.#match.state) : "", html("span", {}, words));
   }
 }
 
-function statusOf(match) {
-  if (match.over) return resultOf(match);
-  if (!match.engine) return `${sideName(match.to_move, match)} to move`;
-  const answer = match.moves.slice(match.sides.lastIndexOf(match.to_move) + 1);
-  return match.id && answer.length ? `Your move. Plystorm played ${answer.join(", ")}` : "Your move";
+function linkParams(state) {
+  return { ...positionParams(state), ...spellTerms(state) };
+}
+
+function statusOf(state) {
+  if (state.over) return resultOf(state);
+  if (!state.engine) return `${sideName(state.to_move, state)} to move`;
+  const answer = state.moves.slice(state.sides.lastIndexOf(state.to_move) + 1);
+  return state.id && answer.length ? `Your move. Plystorm played ${answer.join(", ")}` : "Your move";
 }
 
 /** Only a small game can be searched to its end while someone waits. */
-function depthToExplore(match) {
-  return appearanceOf(match.game).explore_to_end ? null : match.legal_moves.length > 20 ? 2 : 4;
+function depthToExplore(state) {
+  return appearanceOf(state.game).explore_to_end ? null : state.legal_moves.length > 20 ? 2 : 4;
 }

@@ -4,14 +4,15 @@ import { gamePath, get } from "../common/api.js";
 import { html, onPress, setEnabled } from "../common/dom.js";
 import { counted, gameTitle, resultOf, scoreLabel } from "../common/labels.js";
 import { LatestTask } from "../common/latest-task.js";
-import { optionsOf } from "../common/match.js";
-import { linkTo, positionParams } from "../common/route.js";
+import { recall, remember } from "../common/memory.js";
+import { linkTo, positionParams, replaceRoute } from "../common/route.js";
+import { spellTerms } from "../play/terms.js";
 import { Board } from "../widgets/board.js";
 import { piece } from "../widgets/pieces.js";
 
 const MARKS = { "??": "proved mistake", "?": "likely mistake" };
 
-export function openReplay(parts, { id = "-" }, viewClosed) {
+export function openReplay(parts, { id = "-", ply: firstPly }, viewClosed) {
   const board = new Board(parts.board, () => {});
   const stepping = new LatestTask(viewClosed, (message) => parts.status.replaceChildren(html("small", {}, message)));
   const reviewing = new LatestTask(viewClosed, (message) => (parts.summary.textContent = message));
@@ -19,6 +20,7 @@ export function openReplay(parts, { id = "-" }, viewClosed) {
   let reviews = [];
 
   const currentPly = () => Number(parts.slider.value);
+  const reviewName = () => `review ${id} ${game.moves.join(" ")}`;
 
   function goTo(ply) {
     parts.slider.value = ply;
@@ -27,7 +29,8 @@ export function openReplay(parts, { id = "-" }, viewClosed) {
     parts.moves.querySelectorAll("button").forEach((row, at) => (row.ariaCurrent = at + 1 === ply ? "step" : null));
     reveal(parts.moves, parts.moves.children[Math.max(ply - 1, 0)]);
     const params = positionParams({ ...game, moves: game.moves.slice(0, ply) });
-    parts.branch.href = linkTo("play", { ...params, ...optionsOf(game) });
+    parts.branch.href = linkTo("play", { ...params, ...spellTerms(game) });
+    replaceRoute("replay", { ply: ply < game.moves.length ? ply : null, id });
     stepping.run(async (signal) => {
       const position = { ...game, ...(await get("v1/position", params, signal)) };
       board.show(position, false);
@@ -44,7 +47,12 @@ export function openReplay(parts, { id = "-" }, viewClosed) {
 
   async function review(signal) {
     parts.summary.textContent = "Searching every position…";
-    reviews = await get(gamePath(id, "review"), {}, signal);
+    remember(reviewName(), await get(gamePath(id, "review"), {}, signal));
+    showReview();
+  }
+
+  function showReview() {
+    reviews = recall(reviewName());
     const found = Object.entries(MARKS).flatMap(([mark, meaning]) => {
       const count = reviews.filter((each) => markOf(each) === mark).length;
       return count ? [`${counted(count, meaning)} (${mark})`] : [];
@@ -64,9 +72,10 @@ export function openReplay(parts, { id = "-" }, viewClosed) {
     parts.title.textContent = gameTitle(game.game);
     parts.summary.textContent = "A review sets each move beside the best one.";
     parts.slider.max = game.moves.length;
-    parts.slider.value = game.moves.length;
+    parts.slider.value = /^\d+$/.test(firstPly) ? firstPly : game.moves.length;
     setEnabled(parts.review, true);
-    listMoves();
+    if (recall(reviewName())) showReview();
+    else listMoves();
   });
 }
 
@@ -85,7 +94,7 @@ function markOf({ worsened, played_outcome: played, best_outcome: best }) {
 
 function moveRow(game, at, review, click) {
   const chip = (score, outcome) => {
-    const { kind, text } = scoreLabel({ score, outcome });
+    const { kind, text } = scoreLabel({ score, outcome }, game.game);
     return html("span", { class: `chip ${kind}` }, text);
   };
   const better = review && review.best !== review.played;

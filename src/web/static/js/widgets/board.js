@@ -1,6 +1,6 @@
 // The board. It knows no rules: the server says which cell each legal move fills.
 
-import { html, svg } from "../common/dom.js";
+import { html, isRepeat, svg } from "../common/dom.js";
 import { sideName, scoreLabel } from "../common/labels.js";
 import { pieceStyleOf, piece } from "./pieces.js";
 
@@ -27,8 +27,8 @@ export class Board {
 
   /** Shows a position or a stored game, with no values and no hint. */
   show(position, playable) {
-    const appearance = (each) => JSON.stringify([each?.game, each?.markers]);
-    const rebuild = appearance(position) !== appearance(this.#position);
+    // The cells outlive a change of markers, which may come between the press and the release of a click.
+    const rebuild = position.game !== this.#position?.game;
     [this.#position, this.#playable] = [position, playable];
     this.#frame.classList.toggle("playable", playable);
     if (!position.grid) return this.#showAsText();
@@ -44,11 +44,11 @@ export class Board {
     this.showValues([]);
     this.showHint(null);
     this.#preview(null);
+    this.#reveal(last, rebuild);
   }
 
-  /** Puts a move's piece down before the server has confirmed it, and takes no more moves. */
+  /** Puts a move's piece down before the server has confirmed it. */
   showPendingMove(move) {
-    this.show(this.#position, false);
     const target = this.#position.grid?.targets[move];
     if (target === undefined) return;
     this.#put(target, this.#position.to_move);
@@ -64,7 +64,7 @@ export class Board {
     const hasRoom = grid.width <= WIDEST_WITH_WORDS;
     const known = scores.filter((each) => each.score !== null);
     for (const each of hasRoom ? known : known.slice(0, MAX_SHORT_VALUES)) {
-      const { kind, text, short } = scoreLabel(each);
+      const { kind, text, short } = scoreLabel(each, this.#position.game);
       const style = `value ${kind} ${each.score === known[0].score ? "best" : ""}`;
       const cell = this.#cells[grid.targets[each.move]];
       cell.append(html("span", { class: style }, hasRoom ? text : short));
@@ -74,6 +74,7 @@ export class Board {
 
   showHint(move) {
     const target = this.#position.grid?.targets[move];
+    if (target !== undefined) this.#reveal(target, false);
     this.#cells.forEach((cell, number) => cell.classList.toggle("hinted", number === target));
   }
 
@@ -83,7 +84,7 @@ export class Board {
       html("button", {
         class: "cell",
         tabindex: number === Math.floor(height / 2) * width + Math.floor(width / 2) ? 0 : -1,
-        click: () => this.#play(this.#moveAt(number)),
+        click: (event) => this.#play(this.#moveAt(number), event),
         keydown: (event) => this.#step(event, number),
         focus: () => this.#takeFocus(number),
         blur: () => this.#preview(null),
@@ -109,15 +110,18 @@ export class Board {
   /** A plug-in's game has no grid. */
   #showAsText() {
     const { board, legal_moves } = this.#position;
-    const buttons = legal_moves.map((move) => html("button", { click: () => this.#play(move) }, move));
+    if (this.#frame.querySelector(".text-board")?.dataset.board === JSON.stringify([board, legal_moves])) return;
+    const buttons = legal_moves.map((move) => html("button", { click: (event) => this.#play(move, event) }, move));
     const drawn = html("pre", {}, board.replaceAll("/", "\n"));
     this.#cells = [];
-    this.#frame.replaceChildren(html("div", { class: "card text-board" }, drawn, html("div", {}, ...buttons)));
+    this.#frame.replaceChildren(html("div", { class: "card text-board", "data-board": JSON.stringify([board, legal_moves]) }, drawn, html("div", {}, ...buttons)));
   }
 
   #put(number, mark) {
     const cell = this.#cells[number];
-    if (cell.dataset.mark === mark) return;
+    const face = JSON.stringify([mark, this.#position.markers]);
+    if (cell.dataset.face === face) return;
+    cell.dataset.face = face;
     const [x, y] = this.#coordinatesOf(number);
     const place = this.#hasGravity() ? `column ${x + 1}, row ${y + 1}` : this.#columnName(x) + (y + 1);
     cell.dataset.mark = mark;
@@ -131,8 +135,18 @@ export class Board {
     return svg("line", { x1, y1, x2, y2, pathLength: 1 });
   }
 
-  #play(move) {
-    if (this.#playable && move !== undefined) this.#onMove(move);
+  /** On a phone a large board scrolls within its frame. */
+  #reveal(number, isNew) {
+    const cell = this.#cells[number ?? (isNew ? Math.floor(this.#cells.length / 2) : -1)];
+    if (!cell) return;
+    const [frame, box] = [this.#frame, cell].map((each) => each.getBoundingClientRect());
+    const isSeen = box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
+    const towards = (start, size) => box[start] + box[size] / 2 - frame[start] - frame[size] / 2;
+    if (isNew || !isSeen) this.#frame.scrollBy(towards("left", "width"), towards("top", "height"));
+  }
+
+  #play(move, click) {
+    if (this.#playable && move !== undefined && !isRepeat(click)) this.#onMove(move);
   }
 
   #moveAt(number) {

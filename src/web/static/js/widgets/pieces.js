@@ -14,7 +14,11 @@ export function pieceStyleOf(game) {
 export function piece(side, { game, markers }) {
   const marker = markers?.[side === "X" ? 0 : 1];
   const face = marker ? html("span", {}, marker) : svg("svg", { viewBox: "0 0 1 1" }, glyph(side, 0, 0));
-  return html("span", { class: `piece ${pieceStyleOf(game)} side-${side}`, "aria-hidden": true }, face);
+  const element = html("span", { class: `piece ${pieceStyleOf(game)} side-${side}`, "aria-hidden": true }, face);
+  // A long marker wraps into a square, in letters small enough to fit.
+  const letters = [...new Intl.Segmenter().segment(marker ?? "")].length;
+  element.style.setProperty("--across", letters <= 6 ? Math.max(letters, 1.5) : Math.ceil(1.5 * Math.sqrt(letters)) + 1);
+  return element;
 }
 
 /** A board as a picture, with the cells that differ from `earlier` picked out. */

@@ -1,9 +1,8 @@
 // Draws a tree as rows: each holds the children of the node that is open in the row above.
 
 import { html, svg } from "../common/dom.js";
-import { scoreLabel } from "../common/labels.js";
-import { thumbnail } from "./pieces.js";
-import { carriedChild } from "./tree-caption.js";
+import { thumbnail } from "../widgets/pieces.js";
+import { carriedChild, nodeLabel } from "./caption.js";
 
 const ROLES = { max: ["▲ MAX", "takes the highest"], min: ["▼ MIN", "takes the lowest"] };
 
@@ -11,7 +10,8 @@ export class TreeLevels {
   #element;
   #onOpen;
   #rows = [];
-  #toTheEnd = false;
+  #title;
+  #stateOf = null;
 
   /** `onOpen` gets the nodes from the root to the one that was opened. */
   constructor(element, viewClosed, onOpen) {
@@ -25,12 +25,22 @@ export class TreeLevels {
     this.#element.replaceChildren();
   }
 
-  /** In a search to the end of the game, a score of 0 is a draw. */
-  show(root, title, { toTheEnd = false } = {}) {
-    this.#toTheEnd = toTheEnd;
+  show(root, title) {
+    [this.#title, this.#stateOf] = [title, null];
     this.clear();
-    this.#addRow([], [root], title);
+    this.#addRow([], [root]);
     this.#open([root]);
+  }
+
+  /** The search as it stood at one step: `stateOf` says whether a node is done, and its window. */
+  showStep(path, stateOf) {
+    this.#stateOf = stateOf;
+    this.clear();
+    this.#addRow([], [path[0]]);
+    path.forEach((_, at) => this.#open(path.slice(0, at + 1)));
+    for (const [depth, { strip, buttons, nodes }] of this.#rows.slice(0, path.length).entries()) {
+      strip.scrollLeft += centreOf(buttons[nodes.indexOf(path[depth])]) - centreOf(strip);
+    }
   }
 
   #open(path) {
@@ -40,13 +50,13 @@ export class TreeLevels {
     row.buttons.forEach((button, at) => (button.ariaExpanded = String(row.nodes[at] === node)));
     if (node.children.length) this.#addRow(path, node.children);
     this.#arrange();
-    this.#onOpen(path);
+    if (!this.#stateOf) this.#onOpen(path);
   }
 
-  #addRow(path, nodes, title) {
+  #addRow(path, nodes) {
     const parent = path.at(-1);
-    const carried = parent && carriedChild(parent);
-    const buttons = nodes.map((node) => this.#button(node, path, node === carried, title));
+    const carried = parent && (this.#stateOf?.(parent).done ?? true) && carriedChild(parent);
+    const buttons = nodes.map((node) => this.#button(node, path, node === carried));
     const edges = svg("svg", { class: "edges", "aria-hidden": true });
     const strip = html("div", { class: "nodes", scroll: () => this.#connect() }, ...buttons);
     // After an extra turn, a node has its parent's role.
@@ -59,19 +69,25 @@ export class TreeLevels {
     if (carried) strip.scrollLeft = centreOf(buttons[nodes.indexOf(carried)]) - centreOf(strip);
   }
 
-  #button(node, path, carried, title) {
-    const { kind, text } = scoreLabel({ ...node, outcome: this.#toTheEnd && node.score === 0 ? "draw" : null });
+  #button(node, path, carried) {
+    const root = path[0] ?? node;
+    const { done = true, window } = this.#stateOf?.(node) ?? {};
+    const { kind, text } = done ? nodeLabel(node, root) : { kind: "open", text: "…" };
+    const [best, cutoff] = [node.best && !this.#stateOf, node.cutoff && done];
+    const styles = { node: true, best, cutoff, waiting: !done && !window };
     return html(
       "button",
       {
-        class: `node ${node.best ? "best" : ""} ${node.cutoff ? "cutoff" : ""}`,
+        class: Object.keys(styles).filter((name) => styles[name]).join(" "),
         "aria-expanded": false,
-        click: () => this.#open([...path, node]),
+        click: () => this.#stateOf || this.#open([...path, node]),
       },
-      html("b", {}, node.move ?? title, node.best && node.move && " ★", carried && " ↑"),
+      html("b", {}, node.move ?? this.#title, best && node.move && " ★", carried && " ↑"),
       node.role === path.at(-1)?.role && html("small", {}, `${ROLES[node.role][0]} again`),
       thumbnail(node.board, { earlier: path.at(-1)?.board }),
-      html("span", { class: `chip ${kind}` }, node.cutoff ? "✂ cut off" : text),
+      html("span", { class: `chip ${kind}` }, cutoff ? "✂ cut off" : text),
+      node.fresh && html("small", {}, "new search"),
+      ...(window ? window.split(", ") : []).map((edge) => html("small", {}, edge)),
     );
   }
 
@@ -94,7 +110,7 @@ export class TreeLevels {
       const paths = nodes.flatMap((node, at) => {
         const to = centreOf(buttons[at]) - left;
         if (Math.abs(to - width / 2) > width && node !== carried) return [];
-        const style = node === carried ? "carried" : node.cutoff ? "cutoff" : "";
+        const style = node === carried ? "carried" : buttons[at].matches(".cutoff") ? "cutoff" : "";
         return svg("path", { class: style, d: `M${from} 0C${from} ${height} ${to} 0 ${to} ${height}` });
       });
       edges.replaceChildren(...paths, ...paths.filter((path) => path.matches(".carried")));

@@ -4,7 +4,7 @@ import { streamSearch } from "../common/api.js";
 import { html } from "../common/dom.js";
 import { counted, sideName, scoreLabel } from "../common/labels.js";
 import { LatestTask } from "../common/latest-task.js";
-import { requestOf } from "../common/match.js";
+import { requestOf } from "../common/route.js";
 
 const SEARCH_MS = 8000;
 const LISTED_MOVES = 7;
@@ -36,7 +36,7 @@ export class Analysis {
   #show(reply, match) {
     this.#board.showValues(reply.scores);
     const rows = reply.scores.slice(0, LISTED_MOVES).map((each) => {
-      const { kind, text } = scoreLabel(each);
+      const { kind, text } = scoreLabel(each, match.game);
       return html("li", {}, html("b", {}, each.move), html("span", { class: `chip ${kind}` }, text));
     });
     const reach = reply.stopped === "solved" ? "Solved" : `Depth ${reply.depth}`;
