@@ -11,6 +11,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH):$(abspath build/tools/bin)
 
+# The cluster's tests mostly wait, so the others run beside them.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
+
 CYTHON := $(shell find src -name '*.pyx' -o -name '*.pxi' -o -name '*.pxd')
 COMPILED := setup.py $(CYTHON) $(shell find src -name '*.h')
 
@@ -31,10 +34,10 @@ run: $(VENV)/.installed $(VENV)/.compiled
 	$(BIN)/plystorm move XX.OO....
 
 test: lint services
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 quick: $(VENV)/.installed-dev $(VENV)/.compiled
-	$(BIN)/pytest -m 'not cluster and not slow' $(ARGS)
+	$(PYTEST) -m 'not cluster and not slow' $(ARGS)
 
 lint: $(VENV)/.installed-dev $(VENV)/.compiled
 	$(BIN)/ruff check .

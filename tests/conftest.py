@@ -52,6 +52,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SERVICE_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.cluster)
+        # One process runs a group, in order. So there is one cluster, and a file's fixtures once.
+        group = "cluster" if item.get_closest_marker("cluster") else item.nodeid.split("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session")

@@ -57,7 +57,7 @@ def test_tree_by_id(plystorm, cluster):
     with closing(open_producer(cluster.settings, 10)) as producer:
         producer.send(REQUESTS_TOPIC, json.dumps(request).encode()).get(10)
     deadline = time.monotonic() + 20
-    while "|- c1 * min  win 1" not in plystorm("tree", "--id", request_id).out:
+    while "c1 * min win 1" not in " ".join(plystorm("tree", "--id", request_id).out.split()):
         assert time.monotonic() < deadline
         time.sleep(0.1)
 

@@ -134,8 +134,8 @@ os.wait()
 
 @pytest.mark.parametrize("end", [lambda scope: scope.cancel("t"), Scope.close])
 def test_a_tree_heeds_a_cancel_that_comes_just_before_its_search(engine, monkeypatch, end):
-    scope, search_tree = Scope(engine), engine._search_tree
-    monkeypatch.setattr(engine, "_search_tree", lambda *given: end(scope) or search_tree(*given))
+    scope, start = Scope(engine), engine._start
+    monkeypatch.setattr(engine, "_start", lambda *given: end(scope) or start(*given))
     assert len(scope.tree(ENDLESS, id="t", solve=True, timeout=20).children) > 1
 
 

@@ -1,7 +1,6 @@
 """A game that is written in one module and listed in one line works everywhere."""
 
 import ast
-import asyncio
 import re
 from functools import cache
 from typing import NamedTuple
@@ -166,7 +165,7 @@ def test_the_webs_position():
 
 
 def test_the_page_is_told_how_to_show_it():
-    shown = asyncio.run(appearances())
+    shown = appearances()
     assert shown["misere"].title == "Misère"
     assert shown["takeaway"] == shown["*"] == Appearance()
 

@@ -1,5 +1,6 @@
 """The released commits, built from the repository's history, and a way to run any version."""
 
+import fcntl
 import io
 import json
 import os
@@ -33,8 +34,15 @@ _LAUNCHER = "#!{}\nfrom {} import {} as main\nraise SystemExit(main())\n"
 def build(commit):
     """Returns a folder with the commit's files in source/, and its unpacked wheel in site/."""
     folder = ROOT / "build" / "releases" / f"{commit}-{sysconfig.get_config_var('SOABI')}"
-    if (folder / "site").is_dir():
-        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with (folder.parent / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # the tests run in two processes
+        if not (folder / "site").is_dir():
+            _build(commit, folder)
+    return folder
+
+
+def _build(commit, folder):
     archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True)
     if archive.returncode:
         pytest.fail(
@@ -51,7 +59,6 @@ def build(commit):
         wheel.extractall(folder / "unpacked")
     subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "unpacked"], check=True)
     (folder / "unpacked").rename(folder / "site")  # last, so that a broken build is not reused
-    return folder
 
 
 def examples(built, page):
