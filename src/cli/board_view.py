@@ -10,7 +10,7 @@ from plystorm.formats import phrases
 from plystorm.formats.phrases import printable
 from plystorm.games.catalog import game_named
 from plystorm.games.rules import Diagram
-from plystorm.protocol.reply import Reply
+from plystorm.protocol.reply import MoveScore, Reply
 
 _NARROWEST = 3
 _WIDEST_WITH_VALUES = 8
@@ -26,12 +26,23 @@ def describe(reply: Reply, first_column: int = 1) -> str:
         "",
         typer.style(printable(phrases.verdict(reply)), bold=True),
     ]
-    if len(reply.line) > 1:
+    if shown := [each for each in reply.scores if each.line]:
+        lines += _best_lines(shown)
+    elif len(reply.line) > 1:
         lines.append(f"Best line: {printable(' '.join(reply.line))}")
     notes = [phrases.tree_size(reply), phrases.effort(reply) if reply.move else None]
     if any(each.bound != "exact" for each in reply.scores):
         notes.append("<= and >= are bounds, ? is not searched; --all-scores asks for every value.")
     return "\n".join(lines + [typer.style(note, dim=True) for note in notes if note])
+
+
+def _best_lines(moves: Sequence[MoveScore]) -> list[str]:
+    values = [phrases.value_label(each.score, each.bound, each.outcome) for each in moves]
+    width = max(map(len, values))
+    return ["Best lines:"] + [
+        f"  {value:>{width}}  {printable(' '.join(each.line or ()))}"
+        for value, each in zip(values, moves, strict=True)
+    ]
 
 
 def draw_board(reply: Reply, first_column: int = 1) -> str:

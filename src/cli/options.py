@@ -114,6 +114,9 @@ class SearchOptions:
     all_scores: Annotated[
         bool | None, _option("Search", "Give every move a value, not a bound.", "--all-scores")
     ] = None
+    lines: Annotated[
+        int | None, _option("Search", "Give so many of the best moves a value and a line.")
+    ] = None
     full_tree: Annotated[
         bool | None, _option("Search", "Score every position, with no pruning.", "--full-tree")
     ] = None

@@ -27,6 +27,9 @@ FINAL_PLIES = 2
 """The reply does not wait for the last changes to deeper records, unless they are a proof."""
 CHANCE_TOLERANCE = 1.3
 """A job is not queued again for a chance that has moved by less than this factor."""
+MOST_HELPERS = 31
+HELPER_CHANCE = 0.1
+"""A helping job ranks with a speculative one that has this chance of being needed."""
 
 
 class _Offer(NamedTuple):
@@ -53,6 +56,7 @@ class OpenSearch(OpenRequest):
         self._renew_at = admitted.received + RENEW_RECORDS_SECONDS
         self._progress_at = 0.0
         self._progress: object = None
+        self._helped_table: str | None = None
 
     def restore(self, state: str, stored: Mapping[str, Mapping[str, str]]) -> None:
         super().restore(state, stored)
@@ -62,6 +66,9 @@ class OpenSearch(OpenRequest):
 
     def absorb(self, report: Report) -> None:
         super().absorb(report)
+        if report.wants_help_through:
+            self._helped_table = report.wants_help_through
+            self._offered.clear()
         if report.hand_over is None:
             self.tree.merge(report.results)
         elif self._has_room():
@@ -141,8 +148,15 @@ class OpenSearch(OpenRequest):
         return likeliest_leaves(self.tree, depth, most)
 
     def _whole_job(self) -> dict[str, QueuedJob | None]:
-        self._offered.clear()
-        return {WHOLE: self._lone_job()}
+        helpers = min(self._settings.slots - 1, MOST_HELPERS) if self._helped_table else 0
+        names = [f"help:{number}" for number in range(0 if self.suspect else helpers)]
+        jobs = {name: None if name in self._offered else self._helping_job() for name in names}
+        self._offered = dict.fromkeys(names, _Offer(None, HELPER_CHANCE))
+        return {WHOLE: self._lone_job(), **jobs}
+
+    def _helping_job(self) -> QueuedJob:
+        job = Job(self.admitted, started=self._state.started, helps_through=self._helped_table)
+        return spare_job(job, HELPER_CHANCE)
 
     def _leaf_jobs(self, depth: int) -> dict[str, QueuedJob | None]:
         chances = self._likeliest_leaves(depth)

@@ -15,7 +15,7 @@ from plystorm.worker.leaf_search import SearchPool
 def solve_directly(request: Request, pool: SearchPool, seconds: float) -> dict[str, Any] | None:
     """None if it asks for more than the position's value, or takes longer."""
     game, position = request.game, request.position
-    asks_more = request.all_scores or request.full_tree or request.keep_plies > 1
+    asks_more = request.all_scores or request.lines or request.full_tree or request.keep_plies > 1
     if (
         asks_more
         or request.depth

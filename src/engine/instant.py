@@ -32,7 +32,8 @@ class Instant:
         request = ticket.request
         if request.full_tree:
             return None
-        is_solve = request.depth is request.at_least is None and request.level == BEST_LEVEL
+        asks_more = request.depth or request.lines or request.at_least is not None
+        is_solve = not asks_more and request.level == BEST_LEVEL
         if is_solve and (known := self._solved.get((game, request.position))):
             return addressed(msgpack.unpackb(known), request.id, request.meta)
 

@@ -110,6 +110,9 @@ class ReplyCsv(CsvLayout):
         if self._has_values:
             values = (f"score_{move}" for move in self._moves)
             self.results = (*self._FIELDS, "error", *values, "other_scores")
+        self._has_lines = bool(defaults.fields.get("lines"))
+        if self._has_lines:
+            self.results = (*self.results, "best_lines")
         super().__init__(columns, on_terminal=on_terminal)
 
     def record(self, entry: FileEntry, reply: Reply) -> str:
@@ -119,7 +122,9 @@ class ReplyCsv(CsvLayout):
             reply.meta,
         ]
         error = reply.error
-        values = self._values(reply) if self._has_values else ()
+        values = self._values(reply) if self._has_values else []
+        if self._has_lines:
+            values.append([each for each in reply.scores if each.line])
         return self._row([*first, *map(reply.get, self._FIELDS), error and error.message, *values])
 
     def is_whole(self, text: str) -> bool:

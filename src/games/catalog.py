@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from plystorm.errors import SetupError
-from plystorm.games import connect4, gomoku, mnk
+from plystorm.games import connect4, gomoku, mnk, renju
 from plystorm.games.array_game import ArrayGame
 from plystorm.games.own.interpreted import ArrayPlugin
 from plystorm.games.own.open_spiel import OpenSpiel
@@ -25,13 +25,18 @@ FAMILIES = {
         mnk.FAMILY,
         connect4.FAMILY,
         gomoku.FAMILY,
+        gomoku.EXACT_FAMILY,
+        renju.FAMILY,
     )
 }
 """The built-in games. A new one takes one line here."""
 
 DEFAULT_GAME = mnk.TICTACTOE.name
 
-registry = Registry(built_in=FAMILIES)
+_YIELDING = {family_of(each.name) for each in (gomoku.EXACT_FAMILY, renju.FAMILY)}
+"""Users could give games these names before they were built in, so a plug-in may keep one."""
+
+registry = Registry(built_in=FAMILIES.keys() - _YIELDING)
 
 
 def game_named(name: str) -> Rules[Any]:
@@ -48,7 +53,7 @@ def is_replaced(game: Rules[Any]) -> bool:
 def _game_named(name: str, _revision: int) -> Rules[Any]:
     spelt, colon, size = name.partition(":")
     family = family_of(spelt)
-    if family not in FAMILIES:
+    if family not in FAMILIES or (family in _YIELDING and _has_plugin(family)):
         return _plugin(name, family, size if colon else None)
     try:
         return FAMILIES[family].sized(*(_numbers(size) if colon else ()))
@@ -63,10 +68,16 @@ def spellings() -> list[str]:
 
 def built_in_game(name: object) -> Rules[Any] | None:
     """The built-in game with just this name and no size, if any. It runs no user's code."""
-    if isinstance(name, str) and name in FAMILIES:
+    if isinstance(name, str) and name in FAMILIES and name not in _YIELDING:
         with suppress(ValueError):
             return game_named(name)
     return None
+
+
+def _has_plugin(family: str) -> bool:
+    with suppress(SetupError):
+        registry.classes()
+    return any(family_of(each.name) == family for each in registry.loaded())
 
 
 def _plugin(name: str, family: str, argument: str | None) -> Plugin:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from plystorm.games.notation.grid import GridNotation, WrongTurn
 from plystorm.games.notation.spelling import read_marks
-from plystorm.games.rules import Diagram, Rules
+from plystorm.games.rules import Diagram, Rules, other
 
 Rows = list[tuple[str, ...]]
 
@@ -67,6 +67,12 @@ class GridGame(Rules[Position]):
                     return True
         return False
 
+    def has_won(self, marks: int, side: str) -> bool:
+        return self.has_line(marks)
+
+    def winning_lines(self, marks: int, side: str) -> list[int]:
+        return [line for line in self.lines if marks & line == line]
+
     def plies_left(self, state: Position) -> int:
         """The number of empty cells."""
         return self.cell_count - (state.mine | state.theirs).bit_count()
@@ -85,9 +91,7 @@ class GridGame(Rules[Position]):
 
         Either side may have begun, so with equal marks it is X's turn unless X has just won.
         """
-        symbols = marks.encode()
-        xs = sum(compress(self.cells, symbols.translate(_IS_X)))
-        os = sum(compress(self.cells, symbols.translate(_IS_O)))
+        xs, os = self._marks(marks)
         lead = xs.bit_count() - os.bit_count()
         if abs(lead) > 1:
             raise ValueError(
@@ -96,12 +100,12 @@ class GridGame(Rules[Position]):
             )
         self._check_support(xs | os)
         due = "O" if lead > 0 else "X" if lead < 0 else None
-        x_won, o_won = self.has_line(xs), self.has_line(os)
+        x_won, o_won = self.has_won(xs, "X"), self.has_won(os, "O")
         if x_won and o_won:
             raise ValueError(f"both X and O have {self.run} in a row")
         if x_won or o_won:
             winner, loser = "XO" if x_won else "OX"
-            if due == winner or not self._won_by_last_move(xs if x_won else os, xs | os):
+            if due == winner or not self._won_by_last_move(xs if x_won else os, winner, xs | os):
                 raise ValueError(f"play went on after {winner} had {self.run} in a row")
             due = loser
         if to_move and due and to_move != due:
@@ -118,7 +122,7 @@ class GridGame(Rules[Position]):
     def diagram(self, state: Position, before: Position | None = None) -> Diagram:
         numbers = {cell: number for number, cell in enumerate(self.cells)}
         legal = self.moves(state) if self.result(state) is None else []
-        made = [line for line in self.lines if state.theirs & line == line]
+        made = self.winning_lines(state.theirs, other(state.to_move))
         return Diagram(
             self.format(state).split("/"),
             *self.notation.labels(),
@@ -150,6 +154,12 @@ class GridGame(Rules[Position]):
                 empty ^= cell
         return {move: worth.get(self._target(state, move), 0) for move in moves}
 
+    def _marks(self, text: str) -> tuple[int, int]:
+        """X's and O's, from a symbol for each cell."""
+        symbols = text.encode()
+        xs = sum(compress(self.cells, symbols.translate(_IS_X)))
+        return xs, sum(compress(self.cells, symbols.translate(_IS_O)))
+
     def _target(self, state: Position, move: str) -> int:
         """The cell that a move fills."""
         return self.play(state, move).theirs ^ state.mine
@@ -169,9 +179,8 @@ class GridGame(Rules[Position]):
         """The marks that could have been the last one placed."""
         return taken
 
-    def _won_by_last_move(self, marks: int, taken: int) -> bool:
-        made = (line for line in self.lines if marks & line == line)
-        return bool(reduce(and_, made, self._removable(taken)))
+    def _won_by_last_move(self, marks: int, side: str, taken: int) -> bool:
+        return bool(reduce(and_, self.winning_lines(marks, side), self._removable(taken)))
 
     def _all_lines(self) -> list[int]:
         reach = self.run - 1

@@ -5,8 +5,9 @@ the family in catalog.py. Only the methods of `Game` must be written, since all 
 A game of marks in a row starts from `GridGame`, and `Plugin` makes `Rules` of a user's `Game`.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from plystorm.games.game import WIN, Game
@@ -61,6 +62,8 @@ class Diagram(NamedTuple):
     """The cell that the last move filled."""
     lines: list[list[int]]
     """The cells of each winning line."""
+    forbidden: Mapping[str, int] = MappingProxyType({})
+    """The empty cells that the side to move may not fill, by their moves."""
 
 
 class BookIndex(NamedTuple):

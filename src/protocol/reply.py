@@ -25,6 +25,7 @@ class MoveScore(dict[str, Any]):
     bound = _Field[str | None]()
     outcome = _Field[str | None]()
     plies = _Field[int | None]()
+    line = _Field[list[str] | None]()
 
 
 class After(dict[str, Any]):

@@ -9,6 +9,7 @@ from plystorm.scoring.score import WIN
 
 BEST_LEVEL = 10
 MOST_KEPT_PLIES = 6
+MOST_LINES = 400
 
 Switch = Annotated[bool, lambda field, value, _limits: values.read_switch(field, value)]
 
@@ -39,6 +40,7 @@ class Request:
     reply_to: Annotated[str | None, values.read_reply_to] = None
     weak: Switch = False
     at_least: Annotated[int | None, values.whole_number(1 - WIN, WIN)] = None
+    lines: Annotated[int | None, values.whole_number(1, MOST_LINES)] = None
 
     @property
     def window(self) -> tuple[int, int]:

@@ -74,6 +74,14 @@ class Search(Protocol):
         """Puts another search's costly entries, of the same game, into this one's table."""
 
 
+class SelectiveSearch(Search, Protocol):
+    lines: int
+    """How many of the best moves the next `start` is to find, each with its score."""
+
+    def best_lines(self) -> dict[str, list[str]]:
+        """Once it is settled, if it was to find several: the play that begins with each."""
+
+
 class Scorer(Protocol):
     """What is known about searching one game."""
 
@@ -83,9 +91,9 @@ class Scorer(Protocol):
     selective: bool
     """Whether, short of SOLVE, its searches take the depth only as a measure of effort.
 
-    Such a search ignores the window, and its score is an estimate unless it is decisive. Then it
-    is a proof, though a quicker end may exist. Once it is settled, its frames follow its line and
-    list only the moves that it searched.
+    Such a search is a `SelectiveSearch`. It ignores the window, and its score is an estimate
+    unless it is decisive. Then it is a proof, though a quicker end may exist. Once it is settled,
+    its frames follow its line and list only the moves that it searched.
     """
 
     def prepare(self) -> None:

@@ -7,27 +7,22 @@ from typing import NamedTuple
 from plystorm.errors import SetupError
 
 FILE = Path(__file__).with_name("gomoku_weights.json")
-VERSION = 1
+VERSION = 2
 
-Triangle = list[list[int]]
-"""A number for each pair, by the greater of the two and then the lesser."""
+Matrix = list[list[int]]
 
 
 class Weights(NamedTuple):
-    """Worth is in sixteenths of a point, and rank in 64ths of a natural logarithm."""
+    """The network of gomoku/network.pxi, in whole numbers. A rank is in 64ths of a logarithm."""
 
-    moving: Triangle
-    """The worth of a pair of shapes that meet on an empty cell, to the side to move."""
-    waiting: Triangle
-    """The same, to the other side."""
-    presence: list[list[int]]
-    """The worth of having a cell that makes each threat, to the side to move and to the other."""
-    tempo: int
-    attack: Triangle
-    """The rank of a move that makes a pair of shapes."""
-    defence: Triangle
-    """The rank of a move that takes a pair from the opponent."""
-    nearness: list[Triangle]
+    pairs: list[Matrix]
+    """What two shapes that meet on a cell add to its features, by the greater and the lesser."""
+    hidden: Matrix
+    hidden_bias: list[int]
+    output: Matrix
+    """A row for each feature's rank, and a last one for the score."""
+    output_bias: list[int]
+    nearness: list[Matrix]
     """The rank of a move by its two distances from the last move, and from the one before."""
     limits: dict[str, int]
     """How selective to be: the fields of `Selectivity` in gomoku/gomoku_types.pxd."""

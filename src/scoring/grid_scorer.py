@@ -87,7 +87,7 @@ class ConnectFourScorer(BatchScorer):
 class GomokuScorer(GridScorer):
     def __init__(self, game: GridGame, selective: bool, weights: Weights | None = None) -> None:
         super().__init__(game, "_gomoku")
-        self._rules = self._kernel.Rules(game.width, game.move_names, weights or Weights.load())
+        self._rules = self._kernel.Rules(game, weights or Weights.load())
         self.selective = selective
         # A selective search takes each move's depth from what the moves before it scored.
         self.splits = not selective

@@ -37,6 +37,8 @@ class Job(NamedTuple):
     started: float | None = None
     positions: Sequence[tuple[int, str]] = ()
     """Each as its ply and its board."""
+    helps_through: str | None = None
+    """The table of the slot that has the whole request, if this job is only to help that one."""
 
     def pack(self) -> bytes:
         return pack((self.admitted.to_wire(), *self[1:]))
@@ -68,6 +70,8 @@ class Report(NamedTuple):
     """The slot that gives its stack away, the iteration that it splits, and where the slot is."""
     expansions: Sequence[Expansion] = ()
     error: str | None = None
+    wants_help_through: str | None = None
+    """The sender's table, if other slots are idle and its search gains by their entries."""
 
     def to_wire(self) -> tuple[Any, ...]:
         return (self.admitted.to_wire(), *self[1:])

@@ -18,7 +18,7 @@ class Lane(IntEnum):
     LIVE = 1
     BULK = 2
     SPARE = 3
-    """The speculative jobs of split searches, which run only where no request is waiting."""
+    """Speculative and helping jobs, which run only where no request is waiting."""
     SUSPECT = 4
     """Requests that may be killing their workers. They run one at a time, on slot 0."""
 

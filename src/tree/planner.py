@@ -53,12 +53,12 @@ class _Planner:
         self._shown_plies = keep_plies if keep_plies > 1 and not self._selective else 0
 
     def leaves(self) -> LeafChances:
-        root, (alpha, beta) = self._tree.root(self._depth), self._tree.window(self._depth)
-        if self._tree.all_scores:
-            for child in root.children.values():
+        tree, depth = self._tree, self._depth
+        if tree.is_by_moves(depth):
+            for child, alpha, beta in tree.open_moves(depth):
                 yield from self.visit(child, *child.window(alpha, beta), 1.0)
         else:
-            yield from self.visit(root, alpha, beta, 1.0)
+            yield from self.visit(tree.root(depth), *tree.window(depth), 1.0)
 
     def visit(
         self, node: Node, alpha: int, beta: int, chance: float, reaches: float | None = None

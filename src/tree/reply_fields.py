@@ -29,6 +29,8 @@ def reply_fields(
     game, position = tree.request.game, tree.request.position
     found = rank_root_moves(tree) if tree.moves else None
     best = _best_move(tree.request, tree.moves, found) if found else _game_over(game, position)
+    if tree.request.lines and found:
+        _add_lines(tree, found, best["scores"])
     reply = _fields(tree.request, best, stopped, _depth(tree, best["line"]), nodes, seconds)
     if tree.request.level < BEST_LEVEL and found and stopped:
         looks = _looks(tree) if game.is_plugin else None
@@ -111,6 +113,15 @@ def _best_move(request: Request, moves: Sequence[str], found: RootMoves) -> dict
         ],
         "after": position_status(game, game.play(request.position, move)),
     }
+
+
+def _add_lines(tree: SearchTree, found: RootMoves, scores: list[dict[str, Any]]) -> None:
+    scored = [each for each in scores[1:] if each["move"] in found.scores]
+    scored.sort(key=lambda each: found.scores[each["move"]].merit, reverse=True)
+    scores[1 : 1 + len(scored)] = scored
+    scores[0]["line"] = found.line
+    for each in scored[: (tree.request.lines or 1) - 1]:
+        each["line"] = line_from(tree, each["move"])
 
 
 def _other_move(tree: SearchTree, found: RootMoves, move: str) -> dict[str, Any]:

@@ -17,6 +17,11 @@ class BoundedScore(NamedTuple):
     score: int
     bound: str
 
+    @property
+    def merit(self) -> tuple[int, bool]:
+        """Of two moves with one score, the one that is known to reach it is the better."""
+        return self.score, self.bound != "upper"
+
 
 class RootMoves(NamedTuple):
     """The move to play, and what is known of every move."""
@@ -30,7 +35,7 @@ class RootMoves(NamedTuple):
 
 
 def is_solved(tree: SearchTree) -> bool:
-    """Whether the true value is known of the position, or with `all_scores` of every move.
+    """Whether the true value is known of the position, and of each move that needs one.
 
     A selective search looks for no quicker end than the first that it proves.
     """
@@ -38,9 +43,11 @@ def is_solved(tree: SearchTree) -> bool:
         return True
     if not tree.deepest or abs(tree.iterations[tree.deepest].lower) <= HEURISTIC_LIMIT:
         return False
-    ranges = list(_proved(tree).values())
-    if not tree.all_scores:
-        ranges = [(max(lower for lower, _ in ranges), max(upper for _, upper in ranges))]
+    # The nth best value lies between the nth best lower bound and the nth best upper one.
+    lowers, uppers = (
+        sorted(each, reverse=True) for each in zip(*_proved(tree).values(), strict=True)
+    )
+    ranges = list(zip(lowers, uppers, strict=True))[: tree.valued]
     if tree.scorer.selective:
         return all(lower > HEURISTIC_LIMIT or upper < -HEURISTIC_LIMIT for lower, upper in ranges)
     alpha, beta = tree.window(SOLVE)
@@ -66,7 +73,7 @@ def bounded_score(lower: int, upper: int, ply: int, best: bool) -> BoundedScore 
 def rank_root_moves(tree: SearchTree) -> RootMoves:
     """By the deepest finished iteration, or else the first. Proofs overrule its estimates."""
     solved = tree.is_finished(SOLVE)
-    if solved and tree.all_scores:
+    if solved and tree.is_by_moves(SOLVE):
         return _rank_settled(tree.iterations[SOLVE], tree.window(SOLVE)[1])
     root = _last_finished(tree)
     estimates = _ranges(tree, root)
@@ -122,7 +129,10 @@ def rank_solved(
 
 def line_from(tree: SearchTree, move: str) -> list[str]:
     """The best play that is known after any one of the root's moves, beginning with it."""
-    return _line(_last_finished(tree), move)
+    root = _last_finished(tree)
+    if tree.scorer.selective and move in root.children:  # its wins and losses are only bounds
+        return [move, *root.children[move].line]
+    return _line(root, move)
 
 
 def _rank_settled(root: Node, beta: int) -> RootMoves:
@@ -132,9 +142,9 @@ def _rank_settled(root: Node, beta: int) -> RootMoves:
         lower, upper = proved[move] = child.worth
         if lower >= beta or lower == upper:
             scores[move] = BoundedScore(lower, "exact" if lower == upper else "lower")
-        else:
+        elif upper < beta:
             scores[move] = BoundedScore(upper, "upper")
-    best = max(scores, key=lambda move: scores[move][0])
+    best = max(scores, key=lambda move: scores[move].merit)
     return RootMoves(best, _line(root, best), scores, proved)
 
 
@@ -151,7 +161,7 @@ def _latest_estimates(tree: SearchTree) -> tuple[Node, dict[str, Range]]:
     root = tree.iterations[tree.deepest]
     estimates = _searched(root)
     deeper = tree.iterations.get(tree.deepest + 1)
-    if deeper is None or tree.all_scores:
+    if deeper is None or tree.valued > 1:
         return root, estimates
     fresh = _searched(deeper)
     lost = {move for move, (_, upper) in fresh.items() if upper < -HEURISTIC_LIMIT}

@@ -60,6 +60,8 @@ class SearchTree:
         self.scorer = scorer_of(request)
         self.moves = legal_moves(request)
         self.all_scores = request.all_scores or request.full_tree
+        self.valued = len(self.moves) if self.all_scores else request.lines or 1
+        """How many of the root's best moves need their values."""
         self.final_depth = final_depth(request)
         self._solve_window = request.window
         if request.solve and (request.full_tree or self.scorer.is_cheap(request.position, SOLVE)):
@@ -87,21 +89,44 @@ class SearchTree:
         return root
 
     def window(self, depth: int) -> tuple[int, int]:
-        """What an iteration must settle: of the root, or with `all_scores` of each of its moves."""
+        """What an iteration must settle: of the root, or else of each move that needs a value."""
         return self._solve_window if depth == SOLVE else (-WIN, WIN)
 
     def is_finished(self, depth: int) -> bool:
         root = self.iterations.get(depth)
         if root is None:
             return False
+        if self.is_by_moves(depth):
+            return not self.open_moves(depth)
+        return root.settles(*self.window(depth))
+
+    def is_by_moves(self, depth: int) -> bool:
+        """Whether each of the root's moves has its own search. A selective one can find several."""
+        whole = self.valued == 1 or (self.scorer.selective and depth != SOLVE)
+        return self.all_scores or not whole
+
+    def open_moves(self, depth: int) -> list[tuple[Node, int, int]]:
+        """The root's children that still need a search, each with the root's window for it.
+
+        The best so far need their values. After that, the others need only be shown no better.
+        """
         alpha, beta = self.window(depth)
-        if not self.all_scores:
-            return root.settles(alpha, beta)
-        return not [
-            child
-            for child in root.children.values()
-            if child.lower != child.upper and not child.settles(*child.window(alpha, beta))
-        ]
+
+        def unsettled(nodes: Iterable[Node], low: int, high: int) -> list[tuple[Node, int, int]]:
+            return [
+                (each, low, high) for each in nodes if not each.settles(*each.window(low, high))
+            ]
+
+        def secured(child: Node) -> int:
+            return min(max(child.worth[0], alpha), beta)
+
+        children = list(self.root(depth).children.values())
+        if len(children) <= self.valued:
+            return unsettled(children, alpha, beta)
+        children.sort(key=secured, reverse=True)
+        best, others = children[: self.valued], children[self.valued :]
+        bar = secured(best[-1])
+        return unsettled(best, alpha, beta) or unsettled(others if bar < beta else (), bar, bar + 1)
 
     def next_target(self, node: Node, lower: int, upper: int) -> int | None:
         """Of the solver's next null window. None if these bounds leave the node only one value."""
@@ -198,6 +223,10 @@ class SearchTree:
         """The root's children from the start. With none, one search takes the root whole."""
         if self.all_scores:
             return self.moves
+        if self.is_by_moves(depth):
+            known = self.iterations[self.deepest].children if self.deepest else {}
+            ranked = sorted(known, key=lambda move: known[move].worth, reverse=True)
+            return ranked + [move for move in self.moves if move not in known]
         solve = self.iterations.get(SOLVE)
         if solve is None or depth == SOLVE or self.request.depth is not None:
             return ()

@@ -23,6 +23,8 @@ class Grid:
     """The cell that the last move filled."""
     lines: list[list[int]]
     """The cells of each winning line."""
+    forbidden: dict[str, int]
+    """The empty cells that the side to move may not fill, by their moves."""
 
 
 @dataclass(frozen=True)
@@ -73,4 +75,6 @@ def describe(fields: Mapping[str, Any], limits: Limits) -> Position:
 
 def _grid(diagram: Diagram) -> Grid:
     width, height = len(diagram.column_names), len(diagram.rows)
-    return Grid(width, height, diagram.targets, diagram.last, diagram.lines)
+    return Grid(
+        width, height, diagram.targets, diagram.last, diagram.lines, dict(diagram.forbidden)
+    )

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from plystorm.games.catalog import DEFAULT_GAME, FAMILIES, built_in_game
 from plystorm.protocol.parse import DEFAULT_TIME_MS
-from plystorm.protocol.request import BEST_LEVEL, MOST_KEPT_PLIES
+from plystorm.protocol.request import BEST_LEVEL, MOST_KEPT_PLIES, MOST_LINES
 from plystorm.scoring.score import WIN
 
 Side = Literal["X", "O"]
@@ -59,6 +59,8 @@ class Request(_Start):
     """The reply is due this long after the request arrived."""
     all_scores: bool = False
     """Give every move a value, not just a bound."""
+    lines: int | None = Field(None, ge=1, le=MOST_LINES)
+    """Give so many of the best moves a value and a line, in `scores`."""
     book: bool = True
     full_tree: bool = False
     """Score every position, with no pruning."""
@@ -107,6 +109,8 @@ class MoveScore(BaseModel):
     bound: Literal["exact", "upper", "lower"] | None
     outcome: Outcome | None
     plies: int | None
+    line: list[str] | None = None
+    """Only with `lines`, for so many of the best moves."""
 
 
 class After(BaseModel):

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from plystorm.games.rules import Position
 from plystorm.protocol.request import Request
-from plystorm.scoring.contract import Frame, Scorer, Search
+from plystorm.scoring.contract import Frame, Scorer, Search, SelectiveSearch
 from plystorm.scoring.score import SOLVE, WIN, from_root, to_root
 from plystorm.scoring.table import TranspositionTable
 from plystorm.tree.node import UNKNOWN, Bounds, Leaf, NodeResult, Path, across
@@ -83,6 +83,8 @@ class LeafSearch:
         final_score = request.game.final_score(position)
         if final_score is None:
             self._search = pool.borrow(self._scorer)
+            if self._scorer.selective and request.lines and not path:
+                cast(SelectiveSearch, self._search).lines = request.lines
             remaining = SOLVE if depth == SOLVE else depth - ply
             self._search.start(position, remaining, from_root(alpha, ply), from_root(beta, ply))
         else:
@@ -139,10 +141,17 @@ class LeafSearch:
         if not frames:
             return [(depth, path, bounds, ())]
         results: list[NodeResult] = []
+        lines = cast(SelectiveSearch, search).best_lines() if self._scorer.selective else {}
         for moves, current in frames:
             ply, again = len(path), extra_turns(self._request, path)
             children = [
-                (move, (*across(to_root(lower, ply), to_root(upper, ply), move in again), ()))
+                (
+                    move,
+                    (
+                        *across(to_root(lower, ply), to_root(upper, ply), move in again),
+                        lines.pop(move, ())[1:],
+                    ),
+                )
                 for move, lower, upper in moves
             ]
             results.append((depth, path, bounds, children))

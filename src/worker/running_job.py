@@ -1,11 +1,12 @@
 """A job in a slot's hands. It can be suspended and resumed, and counts its unreported work."""
 
+import time
 from collections.abc import Callable
 
 from plystorm.store.messages import Expansion, Job, Report
 from plystorm.tree.iterations import Clock
 from plystorm.tree.node import NodeResult
-from plystorm.tree.search_tree import SearchTree
+from plystorm.tree.search_tree import SearchTree, scorer_of
 from plystorm.worker.driver import Driver
 from plystorm.worker.expansion import expand, score_leaves
 from plystorm.worker.goals import Fallback, Goal, OneLeaf, WholeRequest
@@ -17,6 +18,7 @@ class RunningJob:
         self.admitted, request = job.admitted, job.admitted.request
         self.started = job.started or now()
         self.whole = job.leaf is None
+        self.can_use_help = self.whole and not job.helps_through and scorer_of(request).selective
         self.seconds = 0.0
         self.unreported_seconds = 0.0
         self._reported_nodes = 0
@@ -76,6 +78,24 @@ class RunningJob:
         return work
 
 
+class RunningHelper(RunningJob):
+    """Searches what another slot does, and gives it nothing but table entries (Lazy SMP)."""
+
+    def __init__(self, job: Job, pool: SearchPool, now: Callable[[], float]) -> None:
+        super().__init__(job, pool, now)
+        self._is_of_use = job.helps_through == pool.table.name
+
+    def report(self, stopped: str | None = None) -> Report:
+        return self._report([])
+
+    def _search(self, until: float, clock: Clock) -> bool:
+        if self._is_of_use:
+            return super()._search(until, clock)
+        # On another host it rests. If it gave up, it would take the job of a slot that can help.
+        time.sleep(max(0.0, until - self._now()))
+        return False
+
+
 class RunningExpansion(RunningJob):
     """Some positions of a plug-in's full tree. Other games' go through the bolts instead."""
 
@@ -93,3 +113,8 @@ class RunningExpansion(RunningJob):
     def _report(self, results: list[NodeResult]) -> Report:
         expansions, self._expansions = self._expansions, []
         return super()._report(results)._replace(expansions=expansions)
+
+
+def take_up(job: Job, pool: SearchPool, now: Callable[[], float]) -> RunningJob:
+    kind = RunningExpansion if job.positions else RunningHelper if job.helps_through else RunningJob
+    return kind(job, pool, now)

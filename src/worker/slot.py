@@ -17,7 +17,7 @@ from plystorm.tree.admitted import AdmittedRequest
 from plystorm.tree.iterations import clock_of
 from plystorm.tree.search_tree import scorer_of
 from plystorm.worker.leaf_search import SearchPool
-from plystorm.worker.running_job import RunningExpansion, RunningJob
+from plystorm.worker.running_job import RunningJob, take_up
 from plystorm.worker.sharing import Sharing
 
 log = logging.getLogger(__name__)
@@ -116,7 +116,8 @@ class Slot:
         if done:
             self._job = None
         if report is not None:
-            can_wait = lease.lane == Lane.BULK and job.whole and report.hand_over is None
+            is_urgent = report.hand_over or report.wants_help_through
+            can_wait = lease.lane == Lane.BULK and job.whole and not is_urgent
             (self._send_later if can_wait else self._send)(report)
         return not done
 
@@ -134,6 +135,9 @@ class Slot:
         if now >= self._hand_over_at and self._should_split(job, lease):
             self._hand_over_at = now + HAND_OVER_AGAIN_SECONDS
             return job.hand_over(self._number), False
+        if job.can_use_help and lease.competing < self._slots:
+            job.can_use_help = False
+            return job.report()._replace(wants_help_through=self._pool.table.name), False
         soonest, latest = REPORT_SECONDS
         if job.unreported_seconds >= (
             min(latest, max(soonest, job.seconds / 4)) if job.whole else latest
@@ -167,8 +171,7 @@ class Slot:
         try:
             offered = Job.unpack(lease.payload)
             if job is None or job.admitted != offered.admitted:
-                kind = RunningExpansion if offered.positions else RunningJob
-                return kind(offered, self._pool, self._now)
+                return take_up(offered, self._pool, self._now)
             job.catch_up(offered)
         except Exception as error:
             self._send(_failure(Job.owner(lease.payload), error))

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from benchmarks.scoring.gomoku import match as gomoku_match
-from plystorm.cli.commands.gomocup import Brain
+from plystorm.cli.gomocup.brain import Brain
 from plystorm.engine.embedded import Engine
 
 PBRAIN = Path(sys.executable).with_name("pbrain-plystorm")
@@ -49,10 +49,14 @@ def test_a_board_in_any_order_with_x_across():
         ("START 15; TURN h8", "ERROR a cell is x,y"),
         ("START 15; TAKEBACK 1,1", "ERROR there is no stone"),
         ("START 15; BOARD; 1,1,3; 2,2,1; DONE", "ERROR a stone is"),
-        ("START 15; BOARD; 1,1,1; 2,2,1; DONE", "ERROR .*take turns"),
-        ("START 15; INFO rule 4; BEGIN", "ERROR rule 4"),
+        ("START 15; BOARD; 1,1,1; 2,2,1; DONE", MOVE),
+        ("START 15; BOARD; 0,0,1; 1,1,1; 2,2,1; 3,3,1; 4,4,1; DONE", "ERROR the game is over"),
+        ("START 15 15; BEGIN", MOVE),
+        ("START 15; INFO rule 8; BEGIN", "ERROR rule 8"),
+        ("START 20; INFO rule 4; BEGIN", "ERROR .*15x15 alone"),
+        ("START 15; SWAP2BOARD; 7,7; DONE", "ERROR .*0, 3 or 5"),
         ("START 15; INFO folder C:\\a b; INFO time_left soon; INFO; BEGIN", MOVE),
-        ("SWAP2BOARD", "UNKNOWN"),
+        ("YXNBEST 3", "UNKNOWN"),
         ("ABOUT", r'name="Plystorm", version="\d'),
     ],
 )
@@ -67,9 +71,9 @@ def test_each_command_gets_one_answer_and_play_can_go_on(script, answer):
     ("info", "most"),
     [
         ("INFO timeout_turn 0", 0),
-        ("INFO timeout_turn 100; INFO timeout_match 0", 85),
-        ("INFO timeout_turn 5000; INFO timeout_match 1000", 35),
-        ("INFO timeout_turn 5000; INFO timeout_match 90000; INFO time_left 800", 25),
+        ("INFO timeout_turn 100; INFO timeout_match 0", 90),
+        ("INFO timeout_turn 5000; INFO timeout_match 1000", 40),
+        ("INFO timeout_turn 5000; INFO timeout_match 90000; INFO time_left 800", 30),
         ("INFO timeout_turn 5000; INFO time_left -3", 0),
     ],
 )
@@ -83,6 +87,40 @@ def test_the_deadline_is_within_both_clocks(monkeypatch, info, most):
     monkeypatch.setattr(Engine, "analyze", noting)
     assert re.fullmatch(MOVE, talk(f"START 15; {info}; TURN 7,7")[1])
     assert 0 <= deadlines[-1] <= most
+
+
+def board(own, other):
+    stones = [
+        f"{each},{owner}" for owner, side in enumerate((own, other), 1) for each in side.split()
+    ]
+    return f"BOARD; {'; '.join(stones)}; DONE"
+
+
+@pytest.mark.parametrize(
+    ("rule", "more", "move"),
+    [(0, "", "3,7"), (1, "", "14,4"), (4, "", "14,4"), (4, "9,14", "3,7"), (1, "9,14", "14,4")],
+)
+def test_the_rule_decides_whether_six_win(rule, more, move):
+    """The brain can make six, or block a four. With one more of the other's stones it is White."""
+    stones = board("0,7 1,7 2,7 4,7 5,7", f"14,0 14,1 14,2 14,3 7,14 {more}")
+    assert talk(f"START 15; INFO rule {rule}; {stones}")[1] == move
+
+
+def test_a_board_with_unequal_numbers_of_stones_is_played_on():
+    _, first, second = talk(f"START 15; {board('', '5,7 6,7 7,7')}; TURN 0,0")
+    assert first in ("3,7", "4,7", "8,7", "9,7")
+    assert re.fullmatch(MOVE, second)
+
+
+def test_swap2():
+    opening = talk("START 15; SWAP2BOARD; DONE")[1].split()
+    assert len(set(opening)) == 3
+    assert all(re.fullmatch(MOVE, each) for each in opening)
+    black_leads = "START 15; SWAP2BOARD; 7,7; 0,0; 8,7; 0,14; 9,7; DONE"
+    _, swap, move = talk(f"{black_leads}; TURN 14,0")
+    assert swap == "SWAP"
+    assert move in ("6,7", "10,7")
+    assert re.fullmatch(MOVE, talk("START 15; SWAP2BOARD; 0,0; 7,7; 14,14; DONE")[1])
 
 
 def test_the_program_keeps_to_its_memory_and_survives_any_bytes():
@@ -107,7 +145,14 @@ def test_the_match_benchmark_judges_a_game(tmp_path, reply, ending):
     cases = f"START*) echo OK;; TURN*|DONE*) {reply};; END*) exit;;"
     other.write_text(f"#!/bin/sh\nwhile read line; do case $line in {cases} esac; done\n")
     other.chmod(0o755)
-    options = argparse.Namespace(programs=[PBRAIN, other], size=15, turn_ms=30, tolerance_ms=20_000)
+    options = argparse.Namespace(
+        programs=[PBRAIN, other],
+        size=15,
+        most_stones=225,
+        threads=2,
+        turn_ms=30,
+        tolerance_ms=20_000,
+    )
     game = gomoku_match.play_game(0, [(7, 7)], options)
     assert (game["points"], game["ending"]) == (1, ending)
 

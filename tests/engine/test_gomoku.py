@@ -1,6 +1,7 @@
 """Gomoku through both engines, and what a reply may claim from a selective search."""
 
 import json
+import time
 
 import pytest
 
@@ -10,10 +11,14 @@ from plystorm.scoring.catalog import new_search
 from plystorm.scoring.score import WIN, is_decisive
 from plystorm.scoring.table import TranspositionTable
 from plystorm.settings import Limits
-from plystorm.tree.iterations import reason_to_finish
+from plystorm.store.messages import Job
+from plystorm.tree.admitted import AdmittedRequest
+from plystorm.tree.iterations import NO_CLOCK, reason_to_finish
 from plystorm.tree.node import UNKNOWN
 from plystorm.tree.reply_fields import reply_fields
 from plystorm.tree.search_tree import SearchTree
+from plystorm.worker.leaf_search import SearchPool
+from plystorm.worker.running_job import take_up
 from tests.scoring.gomoku import plain
 from tests.scoring.reference import settle
 
@@ -41,6 +46,37 @@ def test_an_open_three_is_stopped(engine, limit):
     reply = engine.analyze(game="gomoku", moves=OPEN_THREE, **limit)
     assert reply.move in ("g8", "k8")
     assert len(reply.scores) == 220
+
+
+def test_an_idle_slot_helps_until_another_request_needs_it(engine):
+    def await_busy_slots(count):
+        deadline = time.monotonic() + 20
+        while time.monotonic() < deadline:
+            with engine._store() as store:
+                if store.busy_slots() == count:
+                    return
+            time.sleep(0.01)
+        pytest.fail(f"there were never {count} busy slots")
+
+    await_busy_slots(0)
+    pending = engine.submit(game="gomoku", moves="h8 a1", time_ms=600_000, lines=200)
+    await_busy_slots(2)
+    assert engine.analyze(game="gomoku", moves=EVEN, depth=4, timeout=20).depth == 4
+    pending.cancel()
+    assert pending.result(20).stopped == "cancelled"
+    await_busy_slots(0)
+
+
+@pytest.mark.parametrize("shares_the_table", [True, False])
+def test_only_a_slot_that_shares_the_table_helps(shares_the_table):
+    pool = SearchPool(TranspositionTable(1))
+    request = parse_request({"game": "gomoku", "moves": EVEN}, Limits())
+    table = pool.table.name if shares_the_table else "another host's"
+    job = take_up(Job(AdmittedRequest("key", request, 0.0), helps_through=table), pool, time.time)
+    assert not job.run(0.01, NO_CLOCK)
+    report = job.report("time")
+    assert (report.results, report.stopped) == ([], None)
+    assert (report.nodes > 0) == shares_the_table
 
 
 def test_an_estimate_claims_nothing(engine):

@@ -233,3 +233,9 @@ def test_such_a_csv_resumes_and_has_each_moves_value(run, tmp_path, text):
     for row in csv.DictReader(io.StringIO(whole)):
         assert row[f"score_{row['move']}"] == row["score"]
     assert ",=" not in whole.replace("\n", ",")
+
+
+@pytest.mark.parametrize(("rule", "game"), [("Standard", "gomoku-exact"), ("Renju", "renju")])
+def test_a_record_names_its_rule(run, rule, game):
+    [reply] = replies(run("analyze", PSQ.replace("Freestyle", rule), "--depth=1"))
+    assert reply["game"] == game

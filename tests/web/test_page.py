@@ -57,10 +57,10 @@ def test_a_whole_game_against_the_engine(page, http, title):
 def test_the_menus_and_the_titles_come_from_the_games(page):
     page.goto("/#/play")
     menu = page.get_by_role("group", name="Game", exact=True).locator("label")
-    expect(menu).to_have_text(["Tic-tac-toe", "Connect Four", "Gomoku"])
+    expect(menu).to_have_text(["Tic-tac-toe", "Connect Four", "Gomoku", "Exact five", "Renju"])
     by = "\N{MULTIPLICATION SIGN}"
     listed = ["Tic-tac-toe", f"4{by}3, three in a row", f"Connect Four 4{by}4", "Connect Four"]
-    listed += ["Gomoku", "nim", "kalah", "gated"]
+    listed += ["Gomoku", "Exact five", "Renju", "nim", "kalah", "gated"]
     titles = {"mnk:5,4,3": f"5{by}4, 3 in a row", "gomoku:9": "Gomoku 9", "nim:2": "nim:2"}
     for game, title in titles.items():
         page.goto(f"/#/tree?game={game}&depth=1")

@@ -244,3 +244,24 @@ def test_a_random_walk_ends_with_the_page_and_the_stored_game_in_agreement(page,
         if not game["over"] and not page.locator(".problem").inner_text():
             shown = [form["x"] or "X", form["o"] or "O"], json.loads(form["seed"])
             assert shown == (game["markers"] or ["X", "O"], game["seed"])
+
+
+def test_a_forbidden_cell_is_marked_and_takes_no_stone(page):
+    page.goto("/#/play?game=renju&engine=none&moves=f8+a1+g8+c1+h6+e1+h7+g1")
+    expect(page.locator(".cell.forbidden")).to_have_accessible_name("h8: forbidden")
+    play(page, "h8", "o15")
+    expect(page.locator(".cell.forbidden")).to_have_count(0)
+    play(page, "h8")
+    expect(cell(page, "h8")).to_have_accessible_name("h8: White")
+
+
+def test_the_best_lines_are_listed(page):
+    page.goto("/#/play?game=gomoku&engine=none&moves=h8+h7+k5+j6+i7")
+    page.get_by_role("switch").check()
+    lines = page.locator(".analysis .line")
+    expect(lines).to_have_text([re.compile(r"\w+ \w+")] * 3)
+    expect(page.locator(".cell .value")).to_have_count(3)
+    page.get_by_label("Moves to analyse").select_option("5 best lines")
+    expect(lines).to_have_count(5)
+    page.reload()
+    expect(lines).to_have_count(5)

@@ -1,175 +1,211 @@
-"""Fits gomoku's heuristic and move ranks to games of self-play.
+"""Trains gomoku's network, which src/scoring/gomoku/network.pxi describes, by Adam.
 
-The heuristic learns the chance of winning that later searches saw, and the ranks learn which move
-the search chose. Both start from guesses, which remain where the games show nothing.
+The score learns the chance of winning that later searches saw, and the ranks learn which move the
+search chose. Training is in floating point, and `rounded` gives the whole numbers that are played.
 """
 
-from itertools import combinations, combinations_with_replacement, permutations
+from itertools import combinations, combinations_with_replacement
 
+import numba
 import numpy as np
 
-from benchmarks.scoring.gomoku.selfplay import GAME, Choice, Player
+from benchmarks.scoring.gomoku.samples import (
+    FAR_AWAY,
+    LISTED,
+    MOVER,
+    NEAR_LAST,
+    NEAR_OWN,
+    OTHER,
+    POINTS,
+    Samples,
+)
 from plystorm.scoring.gomoku_weights import Weights
-from plystorm.scoring.score import WIN, is_decisive
 
-SHAPES, THREATS, OPEN_FOUR_THREAT = 13, 8, 6
-POINTS = 200
-"""A score of this many points means odds of e to one."""
-FORESIGHT = 0.75
-"""The share of a position's target that comes from the next position's."""
+SHAPES, TWO, FEATURES, HIDDEN = 13, 4, 32, 32
+HALF = FEATURES // 2
+BATCH = 512
+POOLING = 1 / 8
+"""Brings the sums of the features to the size of the other layers' inputs."""
+RANK_SHARE = 0.06
+"""The weight of the ranks' loss beside the score's."""
 
-# Guesses, by shape from dead to five: points, and the logarithms of a move's odds.
-WORTH = np.array([0, 0, 1, 1, 3, 8, 10, 12, 28, 32, 30, 150, 600])
-ATTACK = np.array([0, 0.1, 0.2, 0.3, 0.6, 1.4, 1.7, 1.4, 2.7, 3.1, 1.6, 8, 16])
-DEFENCE = np.array([0, 0.1, 0.1, 0.2, 0.4, 1.0, 1.2, 1.0, 2.0, 2.3, 1.6, 4, 12])
+Network = dict[str, np.ndarray]
 
 PAIRS = [(high, low) for high in range(SHAPES) for low in range(high + 1)]
-BLENDS = list(combinations_with_replacement(range(SHAPES), 4))
-PAIRS_IN = np.zeros((len(BLENDS), len(PAIRS)), np.float32)
-BLEND_OF = np.zeros(1 << 16, np.int16)
-for _index, _shapes in enumerate(BLENDS):
+PATTERNS = sorted(combinations_with_replacement(range(SHAPES), 4), key=lambda each: each[::-1])
+PAIRS_IN = np.zeros((len(PATTERNS), len(PAIRS)), np.float32)
+for _index, _shapes in enumerate(PATTERNS):
     for _low, _high in combinations(_shapes, 2):
-        PAIRS_IN[_index, _high * (_high + 1) // 2 + _low] += 1
-    for _a, _b, _c, _d in permutations(_shapes):
-        BLEND_OF[_a | _b << 4 | _c << 8 | _d << 12] = _index
-# Each of a cell's shapes is in three of its pairs. The dead shape is worth nothing.
-SPREAD = np.array([[pair.count(shape) / 3 for shape in range(SHAPES)] for pair in PAIRS])
-SPREAD[:, 0] = 0
-ALONE = np.diag([0.0] + [1.0] * (len(PAIRS) - 1))
-
-_x, _y = np.arange(225) % 15, np.arange(225) // 15
-_far, _near = np.sort([abs(_x - _x[:, None]), abs(_y - _y[:, None])], axis=0)[::-1]
-FAR_AWAY = 15
-NEARNESS = np.vstack(
-    [np.where(_far > 4, FAR_AWAY, _far * (_far + 1) // 2 + _near), [FAR_AWAY] * 225]
-)
-INDEX = {move: index for index, move in enumerate(GAME.move_names)}
-
-SAMPLE = np.dtype(
-    [
-        ("blends", "i2", (2, 225)),
-        ("presence", "?", (2, THREATS)),
-        ("listed", "?", 225),
-        ("before", "i2", 2),
-        ("best", "i2"),
-        ("target", "f4"),
-        ("quiet", "?"),
-        ("open", "?"),
-    ]
-)
+        PAIRS_IN[_index, PAIRS.index((_high, _low))] += 1
+# A pair has weights of its own, and shares others with the pairs whose shapes are at least as good.
+# So a rare pair resembles its neighbours. A pair with no two in it has none.
+_STEPS = [[sum(each >= step for each in pair) for step in range(TWO, SHAPES)] for pair in PAIRS]
+_OWN = np.diag([high >= TWO for high, _ in PAIRS])
+SHARES = np.hstack([np.array(_STEPS) / 6, _OWN / 4]).astype(np.float32)
+BASIS = PAIRS_IN @ SHARES
 
 
-def samples_of(choices: list[Choice], player: Player) -> np.ndarray:
-    samples = np.zeros(len(choices), SAMPLE)
-    target = None
-    for ply, (position, best, score, played) in reversed(list(enumerate(choices))):
-        chance = 0.5 + np.tanh(score / POINTS / 2) / 2
-        follows = target is not None and played == best
-        target = chance + FORESIGHT * (1 - target - chance) if follows else chance
-        sample = samples[ply]
-        listed = [INDEX[move] for move in player.ranked_moves(position)]
-        cells = np.array(player.search.cells()).T
-        sample["blends"] = BLEND_OF[cells[:2]]
-        sample["presence"][0, cells[2]] = sample["presence"][1, cells[3]] = True
-        sample["listed"][listed] = True
-        sample["before"] = [
-            INDEX[choices[ply - ago].played] if ply >= ago else -1 for ago in (1, 2)
-        ]
-        sample["best"], sample["target"] = INDEX[best], target
-        sample["quiet"] = len(listed) > 1 and cells[3].max() < OPEN_FOUR_THREAT
-        sample["open"] = len(listed) > 1 and not (is_decisive(score) and score < 0) and score < WIN
-    return samples
+def untrained(seed: int = 0) -> Network:
+    random = np.random.default_rng(seed)
+    network = {
+        "pairs": random.normal(0, 0.2, (BASIS.shape[1], FEATURES)),
+        "hidden": random.normal(0, 0.1, (FEATURES, HIDDEN)),
+        "hidden_bias": np.full(HIDDEN, 0.5),
+        "output": random.normal(0, 0.02, (HIDDEN, FEATURES + 1)),
+        "output_bias": np.zeros(FEATURES + 1),
+        "nearness": np.zeros((2, FAR_AWAY + 1)),
+    }
+    return {name: each.astype(np.float32) for name, each in network.items()}
 
 
-def guessed_weights(limits: dict[str, int]) -> Weights:
+compiled = numba.njit(fastmath=True, cache=True)
+
+
+@compiled
+def add(total, factor, terms):
+    for k in range(len(total)):
+        total[k] += factor * terms[k]
+
+
+@compiled
+def cell_features(mover, other, cells, firsts, counts, features, sums):
+    """Fills in a row of `features` for each cell of a batch, and of `sums` for each position."""
+    row = 0
+    for at in range(len(firsts)):
+        for cell in range(firsts[at], firsts[at] + counts[at]):
+            ours, theirs, out = mover[cells[cell, MOVER]], other[cells[cell, OTHER]], features[row]
+            for k in range(len(out)):
+                out[k] = max(np.float32(0), ours[k] + theirs[k])
+            add(sums[at], np.float32(1), out)
+            row += 1
+
+
+@compiled
+def rank_errors(cells, firsts, counts, chosen, features, outputs, nearness, errors, slopes, near):
+    """Softmax over the listed moves. Returns the loss, and fills in the last three arrays."""
+    rows, loss = np.cumsum(counts) - counts, 0.0
+    for at in np.flatnonzero(chosen >= 0):
+        own, row = cells[firsts[at] :][: counts[at]], rows[at]
+        odds = errors[row : row + len(own)]
+        for cell in range(len(own)):
+            rank = nearness[0, own[cell, NEAR_LAST]] + nearness[1, own[cell, NEAR_OWN]]
+            for k in range(features.shape[1]):
+                rank += features[row + cell, k] * outputs[at, k]
+            odds[cell] = rank if own[cell, LISTED] else -1e4
+        top = odds.max()
+        for cell in range(len(own)):
+            odds[cell] = np.exp(odds[cell] - top) if odds[cell] > top - 9 else 0
+        odds /= odds.sum()
+        loss -= np.log(odds[chosen[at]] + 1e-5)
+        odds[chosen[at]] -= 1
+        odds *= RANK_SHARE
+        for cell in np.flatnonzero(odds):
+            near[0, own[cell, NEAR_LAST]] += odds[cell]
+            near[1, own[cell, NEAR_OWN]] += odds[cell]
+            add(slopes[at, :FEATURES], odds[cell], features[row + cell])
+    return loss
+
+
+@compiled
+def pattern_slopes(cells, firsts, counts, features, errors, outputs, of_sums, mover, other):
+    row, slope = 0, np.zeros(FEATURES, np.float32)
+    for at in range(len(firsts)):
+        of_sum, output = of_sums[at], outputs[at]
+        for cell in range(firsts[at], firsts[at] + counts[at]):
+            feature, error = features[row], errors[row]
+            for k in range(len(slope)):
+                slope[k] = of_sum[k] + error * output[k] if feature[k] > 0 else np.float32(0)
+            add(mover[cells[cell, MOVER]], np.float32(1), slope)
+            add(other[cells[cell, OTHER]], np.float32(1), slope)
+            row += 1
+
+
+def summed_features(network: Network, batch: tuple) -> tuple[np.ndarray, np.ndarray]:
+    """`batch` has all cells, and its positions' first ones and counts."""
+    table, counts = BASIS @ network["pairs"], batch[2]
+    features = np.empty((counts.sum(), FEATURES), np.float32)
+    sums = np.zeros((len(counts), FEATURES), np.float32)
+    cell_features(table, np.roll(table, HALF, 1), *batch, features, sums)
+    return features, sums
+
+
+def layers(network: Network, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    hidden = np.maximum(0, POOLING * sums @ network["hidden"] + network["hidden_bias"])
+    return hidden, hidden @ network["output"] + network["output_bias"]
+
+
+def slopes_of(network: Network, batch: tuple, chosen, targets) -> tuple[Network, np.ndarray]:
+    """The loss's gradient, then the scores' mean squared error and the ranks' mean surprise."""
+    features, sums = summed_features(network, batch)
+    hidden, outputs = layers(network, sums)
+
+    of_outputs, near = np.zeros_like(outputs), np.zeros_like(network["nearness"])
+    errors = np.zeros(len(features), np.float32)
+    ranking = features, outputs, network["nearness"], errors, of_outputs, near
+    surprise = rank_errors(*batch, chosen, *ranking) / (chosen >= 0).sum()
+    of_outputs[:, -1] = 0.5 + np.tanh(outputs[:, -1] / 2) / 2 - targets
+    of_hidden = of_outputs @ network["output"].T * (hidden > 0)
+    of_sums = POOLING * of_hidden @ network["hidden"].T
+    mover, other = np.zeros((2, len(PATTERNS), FEATURES), np.float32)
+    pattern_slopes(*batch, features, errors, outputs, of_sums, mover, other)
+    slopes = {
+        "pairs": BASIS.T @ (mover + np.roll(other, HALF, 1)),
+        "hidden": POOLING * sums.T @ of_hidden,
+        "hidden_bias": of_hidden.sum(0),
+        "output": hidden.T @ of_outputs,
+        "output_bias": of_outputs.sum(0),
+        "nearness": near,
+    }
+    return slopes, np.array([np.mean(of_outputs[:, -1] ** 2), surprise])
+
+
+def fit(network: Network, samples: Samples, steps: int, rate: float = 0.008) -> Network:
+    network = {name: each.copy() for name, each in network.items()}
+    momentum, power = ({name: 0 * each for name, each in network.items()} for _ in range(2))
+    firsts, random = np.cumsum(samples.counts) - samples.counts, np.random.default_rng(steps)
+    losses = []
+    for step in range(1, steps + 1):
+        some = random.integers(len(firsts), size=BATCH)
+        batch = samples.cells, firsts[some], samples.counts[some]
+        slopes, loss = slopes_of(network, batch, samples.chosen[some], samples.targets[some])
+        losses.append(loss)
+        pace = rate * min(step / 100, 1 - step / steps)
+        for name, slope in slopes.items():
+            momentum[name] += 0.1 * (slope - momentum[name])
+            power[name] += max(0.005, 1 / step) * (slope**2 - power[name])
+            network[name] -= pace * momentum[name] / (np.sqrt(power[name]) + 1e-4)
+            network[name] *= 1 - 0.01 * pace
+    error, surprise = np.mean(losses[-steps // 20 :], 0)
+    print(f"{len(firsts)} positions: error {error**0.5:.4f}, surprise {surprise:.3f}", flush=True)
+    return network
+
+
+def rounded(network: Network, samples: Samples | None, limits: dict[str, int]) -> Weights:
+    """Each feature gets a unit that leaves its sums room to be three times the largest seen."""
+    sums = np.full(FEATURES, 200.0)
+    if samples:
+        firsts = np.cumsum(samples.counts) - samples.counts
+        some = slice(None, None, 1 + len(firsts) // 20_000)
+        batch = samples.cells, firsts[some].copy(), samples.counts[some].copy()
+        sums = summed_features(network, batch)[1].max(0)
+    units = np.minimum(10_000 / np.maximum(1, np.maximum(sums, np.roll(sums, HALF))), 200)
+    hidden_unit, layer, fine = 256, 1 << 12, 8
+    output_units = layer * np.append(64 * 256 / units, POINTS)
+    nearness = 64 * (network["nearness"][:, :-1] - network["nearness"][:, -1:])
     return Weights(
-        moving=triangle(16 * SPREAD @ WORTH),
-        waiting=triangle(12 * SPREAD @ WORTH),
-        presence=[[0] * THREATS] * 2,
-        tempo=16 * 60,
-        attack=triangle(64 * SPREAD @ ATTACK),
-        defence=triangle(64 * SPREAD @ DEFENCE),
-        nearness=[triangle(np.zeros(FAR_AWAY))] * 2,
+        pairs=triangle(whole(fine * units * (SHARES @ network["pairs"]))),
+        hidden=whole(layer * hidden_unit * POOLING * network["hidden"].T / units),
+        hidden_bias=whole(layer * (hidden_unit * network["hidden_bias"] + 0.5)),
+        output=whole((output_units * network["output"] / hidden_unit).T),
+        output_bias=whole(output_units * network["output_bias"] + layer / 2),
+        nearness=[triangle(whole(each)) for each in nearness],
         limits=limits,
     )
 
 
-def fit_heuristic(samples: np.ndarray, weights: Weights) -> Weights:
-    """Logistic regression by Newton's method. `spread` says how far each weight may stray."""
-    samples = samples[samples["quiet"]]
-    counts = [
-        np.array([np.bincount(row, minlength=len(BLENDS)) @ PAIRS_IN for row in blends])
-        for blends in samples["blends"].swapaxes(0, 1)
-    ]
-    presence = samples["presence"] * np.sign(np.arange(THREATS))
-    ones = np.ones((len(samples), 1))
-    features = np.hstack([counts[0], -counts[1], presence[:, 0], -presence[:, 1], ones]) / POINTS
-    guess = np.concatenate([SPREAD @ WORTH, 0.75 * SPREAD @ WORTH, np.zeros(2 * THREATS), [60]])
-
-    reach = np.array(
-        [0.05 + 0.1 * min(WORTH[high] * WORTH[low], 1000) ** 0.75 for high, low in PAIRS]
-    )
-    one_side = np.hstack([SPREAD * (0.2 + 0.3 * np.minimum(WORTH, 40)), ALONE * reach])
-    both = np.kron([[1, 0.5, 0], [1, 0, 0.5]], one_side)
-    spread = np.zeros((len(guess), both.shape[1] + 2 * THREATS + 1))
-    spread[: len(both), : both.shape[1]] = both
-    spread[len(both) :, both.shape[1] :] = 40 * np.eye(2 * THREATS + 1)
-
-    fitted, stray = guess, np.zeros(spread.shape[1])
-    for _ in range(8):
-        chance = 0.5 + np.tanh(features @ fitted / 2) / 2
-        slope = spread.T @ (features.T @ (chance - samples["target"])) + stray
-        curve = spread.T @ (features.T * (chance * (1 - chance) + 0.02) @ features) @ spread
-        stray -= np.linalg.solve(curve + np.eye(len(stray)), slope)
-        fitted = guess + spread @ stray
-    print(f"heuristic: {len(samples)} positions, error {np.std(chance - samples['target']):.4f}")
-    moving, waiting, present, tempo = np.split(16 * fitted, [len(PAIRS), 2 * len(PAIRS), -1])
-    return weights._replace(
-        moving=triangle(moving),
-        waiting=triangle(waiting),
-        presence=np.rint(present).astype(int).reshape(2, THREATS).tolist(),
-        tempo=round(tempo[0]),
-    )
+def whole(numbers: np.ndarray) -> list:
+    return np.rint(numbers).astype(int).tolist()
 
 
-def fit_ranks(samples: np.ndarray, weights: Weights, steps: int = 1200) -> Weights:
-    """Softmax over the listed moves, by Adam."""
-    samples = samples[samples["open"]]
-    basis = np.hstack([SPREAD, 0.3 * ALONE])
-    of_blend = PAIRS_IN @ basis
-    guess = np.array([SPREAD @ ATTACK, SPREAD @ DEFENCE])
-    size = basis.shape[1]
-    stray = np.zeros((2, size + FAR_AWAY + 1))
-    momentum, power, surprise = np.zeros_like(stray), np.zeros_like(stray), []
-    random = np.random.default_rng(0)
-    for step in range(1, steps + 1):
-        batch = samples[random.integers(len(samples), size=256)]
-        chosen = np.arange(len(batch)), batch["best"]
-        blends, near = batch["blends"].swapaxes(0, 1), NEARNESS[batch["before"].T]
-        ranks = sum(
-            (PAIRS_IN @ guess[at] + of_blend @ stray[at, :size])[blends[at]]
-            + stray[at, size:][near[at]]
-            for at in range(2)
-        )
-        odds = np.exp(ranks - ranks.max(axis=1, keepdims=True)) * batch["listed"]
-        error = odds / odds.sum(axis=1, keepdims=True)
-        surprise.append(-np.log(error[chosen] + 1e-9).mean())
-        error[chosen] -= 1
-        slope = stray * 2 / len(samples)
-        for at in range(2):
-            by_blend = np.bincount(blends[at].ravel(), error.ravel(), len(BLENDS))
-            by_place = np.bincount(near[at].ravel(), error.ravel(), FAR_AWAY + 1)
-            slope[at] += np.append(by_blend @ of_blend, by_place) / len(batch)
-        momentum += 0.1 * (slope - momentum)
-        power += max(0.01, 1 / step) * (slope**2 - power)
-        stray -= 0.03 * (1 - step / steps) * momentum / (np.sqrt(power) + 1e-4)
-    print(f"ranks: {len(samples)} positions, surprise {np.mean(surprise[-100:]):.3f}")
-    attack, defence = 64 * (guess + stray[:, :size] @ basis.T)
-    nearness = [triangle(64 * (row[size:-1] - row[-1])) for row in stray]
-    return weights._replace(attack=triangle(attack), defence=triangle(defence), nearness=nearness)
-
-
-def triangle(flat: np.ndarray) -> list[list[int]]:
-    numbers = np.rint(flat).astype(int).tolist()
-    rows = range(int((2 * len(numbers)) ** 0.5))
-    return [numbers[row * (row + 1) // 2 :][: row + 1] for row in rows]
+def triangle(flat: list) -> list[list]:
+    return [flat[row * (row + 1) // 2 :][: row + 1] for row in range(int((2 * len(flat)) ** 0.5))]

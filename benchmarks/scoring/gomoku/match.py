@@ -1,4 +1,4 @@
-"""A match between two Gomocup programs: each opening with both colours, one game at a time.
+"""A match between two Gomocup programs: each opening with both colours.
 
     python -m benchmarks.scoring.gomoku.match PROGRAM OTHER_PROGRAM OPENINGS ... [--record FILE]
 
@@ -15,6 +15,7 @@ import statistics
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -30,18 +31,20 @@ class Forfeit(Exception):
 
 
 class Program:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int = 1, rest_seconds: float = REST_SECONDS) -> None:
         self.times: list[float] = []
+        self._rest_seconds = rest_seconds
         self._process = subprocess.Popen(
             [path.absolute()], stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=path.parent
         )
         self._lines: queue.Queue[tuple[float, str | None]] = queue.Queue()
         self._answered_at = 0.0
         threading.Thread(target=self._read, daemon=True).start()
+        self.tell([f"INFO thread_num {threads}"])
 
     def ask(self, lines: list[str], pattern: str, seconds: float) -> tuple[re.Match, float]:
         """The first line that fits the pattern, and how long it took."""
-        time.sleep(max(0.0, self._answered_at + REST_SECONDS - time.monotonic()))
+        time.sleep(max(0.0, self._answered_at + self._rest_seconds - time.monotonic()))
         asked_at = time.monotonic()
         self.tell(lines)
         with suppress(queue.Empty):
@@ -91,7 +94,7 @@ def play(programs: list[Program], stones: list, options: argparse.Namespace) -> 
         for side in (0, 1):
             programs[side].ask([f"START {size}"], "OK", START_SECONDS)
             programs[side].tell([*info, f"INFO max_memory {350 << 20}"])
-        while game.result(position) is None:
+        while game.result(position) is None and len(stones) < options.most_stones:
             side = len(stones) % 2
             if programs[side].times:
                 question = ["TURN {},{}".format(*stones[-1])]
@@ -109,13 +112,14 @@ def play(programs: list[Program], stones: list, options: argparse.Namespace) -> 
             position = game.play(position, game.move_names[y * size + x])
     except Forfeit as reason:
         return side, str(reason)
-    return (1 - side, "five") if game.result(position) else (0.5, "full board")
+    return (1 - side, "five") if game.result(position) else (0.5, "draw")
 
 
 def play_game(number: int, opening: list, options: argparse.Namespace) -> dict:
     """The first program is Black in the even games."""
     with ExitStack() as stack:
-        programs = [stack.enter_context(closing(Program(path))) for path in options.programs]
+        started = map(Program, options.programs, (options.threads, 1))
+        programs = [stack.enter_context(closing(each)) for each in started]
         stones = list(opening)
         black, ending = play(programs[::-1] if number % 2 else programs, stones, options)
     return {
@@ -168,19 +172,26 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=15)
     parser.add_argument("--turn-ms", type=int, default=200)
     parser.add_argument("--tolerance-ms", type=int, default=1000)
+    parser.add_argument("--most-stones", type=int, default=400, help="then a game is a draw")
+    parser.add_argument("--threads", type=int, default=1, help="of the first program")
+    parser.add_argument("--at-once", type=int, default=1, help="games that are played together")
     parser.add_argument("--record", type=Path, help="keeps the games; a match resumes from it")
     parser.add_argument("--seconds", type=float, default=math.inf, help="begin no game after this")
     options = parser.parse_args()
     openings = read_openings(options.openings, options.size)
     recorded = options.record and options.record.exists()
     games = list(map(json.loads, options.record.read_text().splitlines())) if recorded else []
-    began = time.monotonic()
-    for number in range(len(games), 2 * len(openings)):
-        games.append(play_game(number, openings[number // 2], options))
-        if options.record:
-            options.record.write_text("".join(json.dumps(game) + "\n" for game in games))
-        if time.monotonic() - began > options.seconds:
-            break
+    ends = time.monotonic() + options.seconds
+
+    def play_in_time(number: int) -> dict | None:
+        is_late = time.monotonic() > ends
+        return None if is_late else play_game(number, openings[number // 2], options)
+
+    with ThreadPoolExecutor(options.at_once) as pool:
+        for game in filter(None, pool.map(play_in_time, range(len(games), 2 * len(openings)))):
+            games.append(game)
+            if options.record:
+                options.record.write_text("".join(json.dumps(each) + "\n" for each in games))
     print(f"{len(games)} of {2 * len(openings)} games.", summary(games, options))
 
 

@@ -11,19 +11,29 @@ from plystorm.scoring.score import WIN, is_decisive
 from plystorm.scoring.table import TranspositionTable
 
 GAME = Gomoku(15)
-EVEN_SCORE = 150
 LONGEST_GAME = 120
 
 
 class Choice(NamedTuple):
-    position: Position
     best: str
     score: int
     played: str
 
 
+class Game(NamedTuple):
+    opening: list[str]
+    choices: list[Choice]
+
+    @property
+    def result(self) -> int:
+        """For the side that moved first after the opening."""
+        score = self.choices[-1].score
+        return is_decisive(score) * (1 if (score > 0) == len(self.choices) % 2 else -1)
+
+
 class Player:
-    def __init__(self, weights: Weights, table: TranspositionTable, nodes: int) -> None:
+    def __init__(self, weights: Weights, nodes: int) -> None:
+        table = TranspositionTable(1 + nodes // 8000)
         self.search = GomokuScorer(GAME, True, weights).new_search(table)
         self.nodes = nodes
 
@@ -45,37 +55,42 @@ class Player:
         return [move for move, _, _ in self.search.stack(1)[0].moves]
 
 
-def even_opening(judge: Player, random: Random) -> Position:
-    """A few stones near each other, anywhere on the board, that favour neither side."""
+def after(moves: list[str]) -> Position:
+    position = GAME.start()
+    for move in moves:
+        position = GAME.play(position, move)
+    return position
+
+
+def even_opening(judge: Player, random: Random, most: int = 150) -> list[str]:
+    """A few stones near each other, anywhere on the board, that score at most `most` either way."""
     while True:
-        position = GAME.start()
         x, y = random.randrange(1, 14), random.randrange(1, 14)
         near = [
             move
             for index, move in enumerate(GAME.move_names)
             if max(abs(index % 15 - x), abs(index // 15 - y)) <= 3
         ]
-        for move in random.sample(near, random.randint(3, 8)):
-            position = GAME.play(position, move)
-        if abs(judge.think(position)[1]) <= EVEN_SCORE:
-            return position
+        moves = random.sample(near, random.randint(3, 8))
+        if abs(judge.think(after(moves))[1]) <= most:
+            return moves
 
 
 def play(
-    position: Position, players: tuple[Player, Player], random: Random, slips: float = 0.0
-) -> tuple[int, list[Choice]]:
-    """The result for the first player, and the game up to its proof.
+    opening: list[str], players: tuple[Player, Player], random: Random, slips: float = 0.0
+) -> Game:
+    """The game up to its proof.
 
     `slips` is the share of moves that are only plausible, as most moves within a search are.
     """
-    choices: list[Choice] = []
+    position, choices = after(opening), []
     for ply in range(LONGEST_GAME):
         player = players[ply % 2]
         best, score = player.think(position)
         slip = random.random() < slips
         played = random.choice(player.ranked_moves(position)[:10]) if slip else best
-        choices.append(Choice(position, best, score, played))
+        choices.append(Choice(best, score, played))
         if is_decisive(score):
-            return (1 if score > 0 else -1) * (-1) ** ply, choices
+            break
         position = GAME.play(position, played)
-    return 0, choices
+    return Game(opening, choices)

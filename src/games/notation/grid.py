@@ -29,6 +29,8 @@ class GridNotation(Notation, ABC):
         self, board: object, markers: Markers | None, to_move: str | None, order: str = ROWS
     ) -> Position:
         game = self._game
+        if type(board) is type(game.start()):
+            return board  # a front end has set it up, and no message can hold one
         try:
             return game.position(
                 read_marks(board, game.width, game.height, markers, order), to_move

@@ -16,6 +16,8 @@ from plystorm.scoring.score import SOLVE
 
 include "shapes.pxi"
 include "board.pxi"
+include "fouls.pxi"
+include "network.pxi"
 include "lookups.pxi"
 include "threats.pxi"
 include "table.pxi"
@@ -36,12 +38,13 @@ def next_probe(empty, lower, upper):
 cdef class Search(PausableSearch):
     cdef Undo *undo_stack
     cdef bint selective
+    cdef public int lines
 
     def __init__(self, Rules rules, table, selective):
         self.rules = rules
         self.table = table
         cdef State *state = &self.state
-        self.selective = selective
+        self.selective, self.lines = selective, 1
         state.board.lookups = &rules.lookups
         self.clock_interval = 128
         state.table.words = <Word *><size_t>table.address
@@ -49,7 +52,7 @@ cdef class Search(PausableSearch):
         # A null move takes a node and no cell, and never follows another.
         cdef int cells = len(rules.names)
         state.root = <Node *>calloc(2 * cells + 2, sizeof(Node))
-        self.undo_stack = <Undo *>calloc(cells, sizeof(Undo))
+        self.undo_stack = <Undo *>calloc(cells + 1, sizeof(Undo))
         if not state.root or not self.undo_stack:
             raise MemoryError
         self.start((0, 0, "X"), 0, -WIN, WIN)
@@ -59,28 +62,47 @@ cdef class Search(PausableSearch):
         free(self.undo_stack)
 
     def start(self, position, int depth, int alpha, int beta):
-        mine, theirs, _ = position
+        mine, theirs, to_move = position
         cdef int cells = len(self.rules.names)
         if (mine | theirs) >> cells or mine & theirs or (mine | theirs).bit_count() == cells:
             raise ValueError(f"{position} is not an unfinished position of this game")
         self.before_start(depth, alpha, beta)
+        cdef int side = to_move == "O"
         cdef bytes my_bytes = mine.to_bytes(50, "little")
         cdef bytes their_bytes = theirs.to_bytes(50, "little")
         cdef unsigned char[400] owners
         for at in range(cells):
-            owners[at] = my_bytes[at >> 3] >> (at & 7) & 1
-            owners[at] |= (their_bytes[at >> 3] >> (at & 7) & 1) << 1
-        self.state.selective = self.selective and depth != SOLVE
-        self.state.table.tag = self.rules.lookups.identity * (3 if self.state.selective else 1)
-        self.state.board.undo = self.undo_stack
-        set_up(&self.state.board, owners)
-        start_search(&self.state, depth, alpha, beta)
+            owners[at] = (my_bytes[at >> 3] >> (at & 7) & 1) << side
+            owners[at] |= (their_bytes[at >> 3] >> (at & 7) & 1) << 1 - side
+        cdef State *state = &self.state
+        state.selective = self.selective and depth != SOLVE
+        state.lines, self.lines = self.lines if state.selective else 1, 1
+        state.table.tag = self.rules.lookups.identity * (3 if state.selective else 1)
+        state.board.undo = self.undo_stack
+        set_up(&state.board, owners, side)
+        summarize_root(&state.board)
+        start_search(state, depth, alpha, beta)
 
     def bounds(self):
         return self.state.lower, self.state.upper
 
     def line(self):
-        return [self.rules.names[cell] for cell in self.follow_line([])]
+        return [self.rules.names[cell] for cell in self.best_line([])]
+
+    def best_lines(self):
+        cdef State *state = &self.state
+        if state.lines == 1 or not is_finished(state):
+            return {}
+        names, lines = self.rules.names, {}
+        cdef int *lower = state.move_lower
+        cdef int *upper = state.move_upper
+        cdef int cell
+        searched = [cell for cell in names if lower[cell] > -WIN or upper[cell] < WIN]
+        ranked = sorted([(-lower[cell], -upper[cell], cell) for cell in searched])
+        for _, _, cell in ranked[: state.lines]:
+            score = lower[cell] if lower[cell] > -WIN else upper[cell]
+            lines[names[cell]] = [names[each] for each in self.line_after(cell, score, [])]
+        return lines
 
     def stack(self, int limit):
         """The root's frame. A settled selective search adds those along its line."""
@@ -100,35 +122,54 @@ cdef class Search(PausableSearch):
             searching = self.state.board.undo != self.undo_stack
             return [Frame(moves, self.rules.names[root.cell] if searching else None)]
         lists = [moves]
-        line = self.follow_line(lists) if self.state.selective and limit > 1 else []
+        line = self.best_line(lists) if self.state.selective and limit > 1 else []
         currents = [self.rules.names[cell] for cell in line][: min(limit, len(lists)) - 1]
         return [Frame(*pair) for pair in zip(lists, [*currents, None], strict=False)]
 
-    def cells(self):
-        """For fitting weights: each cell's shapes for the mover and the other, then its threats."""
-        cdef Board *board = &self.state.board
-        found = []
-        cdef int at
-        for at in self.rules.names:
-            shapes = board.cells[at].shapes
-            found.append((shapes[0], shapes[1], board.threats[0][at], board.threats[1][at]))
-        return found
+    def lively_cells(self):
+        """For training: each one's row and column, patterns, and whether it is a listed move.
 
-    cdef list follow_line(self, list lists):
-        """The best line's cells. Unless `lists` is empty, it gets each later position's moves."""
+        They are five shorts a cell, with the mover's pattern before the other side's.
+        """
+        cdef Board *board = &self.state.board
+        cdef Node *root = self.state.root
+        cdef short[CELLS] listed
+        cdef short[LARGEST * LARGEST][5] found
+        cdef int count = 0
+        cdef int at, cell
+        memset(listed, 0, sizeof(listed))
+        for at in range(root.move_count):
+            listed[root.moves[at] & (1 << CELL_BITS) - 1] = True
+        for cell in range(board.lookups.size * ROW):
+            if board.undo.summary.lively[cell >> 5] >> (cell & ROW - 1) & 1:
+                pattern = &board.cells[cell].pattern[0]
+                mover, other = pattern[board.side], pattern[1 - board.side]
+                found[count][:] = [cell >> 5, cell & ROW - 1, mover, other, listed[cell]]
+                count += 1
+        return (<char *>found)[: count * sizeof(found[0])]
+
+    def forbidden_moves(self):
+        cdef Board *board = &self.state.board
+        return [name for at, name in self.rules.names.items() if is_forbidden(board, 0, at)]
+
+    cdef list best_line(self, list lists):
         cdef State *state = &self.state
-        cdef Board *board = &state.board
         cdef int cell = state.best_cell
         if cell == NO_CELL or state.top != NULL or state.lower != state.upper:
             return [] if cell == NO_CELL else [cell]
+        return self.line_after(cell, state.lower, lists)
+
+    cdef list line_after(self, int cell, int score, list lists):
+        """The line's cells. Unless `lists` is empty, it gets each later position's moves."""
+        cdef State *state = &self.state
+        cdef Board *board = &state.board
         cdef long long nodes = state.nodes
-        cdef int score = state.lower
         line = [cell]
         while board.threats[board.side][cell] != MAKES_FIVE:
             make_move(board, cell)
             score = from_root(-score, 1)
             cell = pv_move(state, score, state.depth - len(line) * PLY)
-            if cell not in self.rules.names or window_of(board, cell, 0) & 0x300:
+            if cell not in self.rules.names or not is_empty(board, cell):
                 break
             line.append(cell)
             if lists:
@@ -144,8 +185,7 @@ cdef class Search(PausableSearch):
         moves = [(self.rules.names[best], score, score)]
         cdef int cell
         for cell, name in self.rules.names.items():
-            key = board.totals.key[1 - board.side] ^ board.lookups.zobrist[1][cell]
-            entry = probe(&self.state.table, key)
+            entry = probe(&self.state.table, key_after(board, cell))
             if cell != best and entry.bound & ~UPPER:
                 moves.append((name, -WIN, min(score, to_root(-entry.score, 1))))
         return moves

@@ -14,9 +14,7 @@ cdef inline void alphabeta(State *state, long long node_limit) noexcept nogil:
     while state.nodes < node_limit:
         if node.stage != BETWEEN_MOVES or play_next(state, node):
             child = node + 1
-            child.depth = node.depth - node.cost - node.reduction
-            child.alpha = -node.alpha - 1 if node.stage == NULL_WINDOW else -node.beta
-            child.beta = -node.alpha
+            set_up_child(node, child)
             if not visit(state, child):
                 node = child
                 continue
@@ -30,29 +28,42 @@ cdef inline void alphabeta(State *state, long long node_limit) noexcept nogil:
     state.top = node
 
 
+cdef inline void set_up_child(Node *node, Node *child) noexcept nogil:
+    child.depth = node.depth - node.cost - node.reduction
+    child.alpha = -node.alpha - 1 if node.stage == NULL_WINDOW else -node.beta
+    child.beta = -node.alpha
+    child.last, child.own_last = node.cell, node.last
+    child.expects_cutoff = not node.expects_cutoff and not is_pv_node(node)
+    child.expects_cutoff |= node.stage == NULL_WINDOW
+
+
 cdef inline bint play_next(State *state, Node *node) noexcept nogil:
     """Plays the next move that is worth a search. False if there is none."""
     cdef Board *board = &state.board
-    if node.best >= node.beta:
+    cdef bint first  # whether the move is among those that get the full window
+    if node.alpha >= node.beta:
         return False  # The beta cutoff.
     if not node.move_count:
         list_moves(state, node)
     while node.tried < node.move_count:
         node.cell = pick_move(node)
+        if board.threats[board.side][node.cell] == MAKES_FIVE:
+            note_score(state, node, WIN - 1)  # Only a root of several lines comes here.
+            return play_next(state, node)
         node.cost, node.reduction = PLY, 0
+        first = node.tried <= (state.lines if node == state.root else 1)
+        node.stage = FULL_WINDOW if first else NULL_WINDOW
         if state.selective:
-            if prunes_late_moves(state, node):
+            if not first and prunes_late_moves(state, node):
                 node.pruned = True
                 return False
-            if is_futile(state, node):
+            if not first and is_futile(state, node):
                 node.best = max(node.best, node.static_eval)
                 node.survivors += 1
                 continue
             set_cost(state, node)
-        key = board.totals.key[1 - board.side] ^ board.lookups.zobrist[1][node.cell]
-        prefetch(bucket_of(&state.table, key))
+        prefetch(bucket_of(&state.table, key_after(board, node.cell)))
         make_move(board, node.cell)
-        node.stage = FULL_WINDOW if node.tried == 1 else NULL_WINDOW
         return True
     return False
 
@@ -63,7 +74,7 @@ cdef inline void take_score(State *state, Node *node, int score) noexcept nogil:
         state.board.side ^= 1
         node.stage = BETWEEN_MOVES
         if score >= node.beta:
-            node.best = min(score, LIKELY_WIN - 1)
+            node.best, node.alpha = min(score, LIKELY_WIN - 1), node.beta
         return
     if node.stage == NULL_WINDOW and score > node.alpha:
         if node.reduction and score < HEURISTIC_LIMIT:
@@ -74,22 +85,18 @@ cdef inline void take_score(State *state, Node *node, int score) noexcept nogil:
             return
     unmake_move(&state.board)
     node.stage = BETWEEN_MOVES
-    node.survivors += score > -HEURISTIC_LIMIT
     update_history(state, node, score >= node.beta)
-    if node == state.root:
-        update_root_bounds(state, node, score)
+    note_score(state, node, score)
+
+
+cdef inline void note_score(State *state, Node *node, int score) noexcept nogil:
+    node.survivors += score > -HEURISTIC_LIMIT
     if score > node.best:
         node.best, node.best_cell = score, node.cell
+    if node == state.root:
+        update_root_bounds(state, node, score)
+    else:
         node.alpha = max(node.alpha, score)
-
-
-cdef inline void update_root_bounds(State *state, Node *root, int score) noexcept nogil:
-    if score < root.beta:
-        state.move_upper[root.cell] = min(state.move_upper[root.cell], score)
-    if score > root.alpha:
-        state.move_lower[root.cell] = max(state.move_lower[root.cell], score)
-        if score > state.lower:
-            state.lower, state.best_cell = score, root.cell
 
 
 cdef inline void store_result(State *state, Node *node) noexcept nogil:
@@ -99,7 +106,7 @@ cdef inline void store_result(State *state, Node *node) noexcept nogil:
     if node.danger == MAKES_FIVE:
         return  # The one child has the entry.
     cdef GomokuTable *table = &state.table
-    cdef Word key = key_of(state)
+    cdef Word key = key_of(&state.board)
     cdef int depth = max(node.depth, 0)
     if state.selective and node != state.root and abs(node.best) < HEURISTIC_LIMIT:
         old = probe(table, key)

@@ -1,4 +1,4 @@
-# The data of gomoku's search. A cell is 32 * row + column, and side 0 moves at the root.
+# The data of gomoku's search. A cell is 32 * row + column, and side 0 is X, or Black.
 
 from machine cimport Number, Word
 
@@ -9,6 +9,7 @@ cdef enum:
     LOPSIDED = 1500         # beyond this the heuristic tells little about what a move can gain
     PLY = 16                # depth is counted in sixteenths
     RANK_UNIT = 64          # a rank is the logarithm of a move's chance, times this
+    FARTHEST_RANK = 16384
 
     LARGEST = 20
     ROW = 32
@@ -18,12 +19,17 @@ cdef enum:
     LINES = 40              # in one direction
     SPANS = 1152            # the places for five in a row
 
+# A window is the eleven cells of a line around one of them, with two bits for each.
+cdef enum:
+    MIDDLE = 10             # the first bit of that one
+    NEARBY = 0xFF3FC        # the eight that can be in a five with it
+
 # What a stone makes along one line. An open shape is one stone short of the next open one, and a
 # wide one has more ways to get there.
 cdef enum:
     DEAD, ONE, OPEN_ONE, WIDE_ONE, TWO, OPEN_TWO, WIDE_TWO, THREE, OPEN_THREE, WIDE_THREE
     FOUR, OPEN_FOUR, FIVE
-    SHAPES
+    DOUBLE_FOUR, OVERLINE   # only Black's, in renju
 
 # What a stone makes along all four lines together.
 cdef enum:
@@ -37,9 +43,18 @@ cdef enum:
     MAKES_FIVE
     THREATS
 
+# A pattern is the four shapes that meet on a cell, in any order.
 cdef enum:
-    PATTERNS = 1820         # the ways to choose four shapes
+    QUIET_PATTERNS = 35     # the first ones, in which no shape is a two or more
+    FOUL = 1820             # after those of all other shapes: an overline or two fours in renju
+    DOUBTFUL                # two open threes in renju, which are a foul only if both are real
+    DOUBTFUL_FOUR           # the same with a four
+    PATTERNS
+
+cdef enum:
     COUNT_BITS = 9
+    FEATURES = 32           # of a cell, half of them for each side
+    HIDDEN = 32
 
 # What a table entry's score is: a lower bound, an upper bound, or both.
 cdef enum:
@@ -50,38 +65,45 @@ cdef enum:
 cdef enum:
     BETWEEN_MOVES, NULL_MOVE, NULL_WINDOW, FULL_WINDOW
 
-# The four shapes that meet on a cell, in any order.
-cdef struct Pattern:
-    Word threat_counts      # what it adds to `Totals.threat_counts`
-    Number values           # to the side to move, plus that to the side that waits times 2 ** 32
-    short attack, defence   # the rank of playing them, and of taking them from the opponent
-    int threat
+# The weights that network.pxi uses. The layers have a form for each side to move.
+cdef struct Network:
+    short features[PATTERNS][FEATURES]
+    short hidden[2][HIDDEN][FEATURES]
+    int hidden_bias[HIDDEN]
+    short output[2][FEATURES + 1][HIDDEN]       # each feature's rank, then the score
+    int output_bias[2][FEATURES + 1]
+    short nearness[3][2 * CELLS]        # rank by the step from the last move, the one before, none
 
 # The tuned settings of the selective search. These are the keys of "limits" in the weights file.
 cdef struct Selectivity:
     int killer, history                 # ranks, for moves that cut off elsewhere
     int lead, lead_per_ply              # reverse futility: points above beta that cut off
+    int danger_lead                     # the further points that it takes against an open three
     int pass_depth, pass_lead, pass_cost    # the null move: least depth, margin, depth used
     int moves, moves_per_4_plies        # how many to try
     int desperate_moves                 # the same while all of them lose
     int gap, gap_per_ply                # the rank below the best at which moves are left out
+    int parry_gap                       # the same among defences
     int futility, futility_per_ply      # points below alpha at which only threats are tried
     int parry_cost, four_cost, three_cost   # the depth used by a defence, a four and a three
     int gap_reduction, late_reduction   # late move reductions, by rank and by the moves tried
     int principal_credit                # how much less a PV node is reduced
     int unhinted_reduction              # the depth taken from a node that has no table move
+    int cut_reduction                   # and from later moves, where the first should have cut off
 
 cdef struct Lookups:
     int size
+    bint freestyle, renju
     Word identity           # tells this game's table entries from all others
-    unsigned char shapes[1 << 18]       # both sides', by the nine cells around an empty one
-    unsigned short pattern_of[1 << 16]  # by four shapes
-    Pattern patterns[PATTERNS]
-    int presence[2][THREATS]            # the worth of having a threat at all, by role
-    int tempo
-    short nearness[3][2 * CELLS]        # rank by the step from the last move, the one before, none
+    int window_mask         # which cells of a window matter under these rules
+    unsigned char shapes[1 << 20]           # both sides', by the window of an empty cell
+    unsigned short pattern_of[2][1 << 16]   # by side, and four shapes
+    unsigned char threat_of[PATTERNS]
+    Word count_of[THREATS]                  # what a threat adds to `Totals.threat_counts`
+    Network network
     signed char direction[2 * CELLS]    # of a step of at most four cells along a line, or -1
     Word zobrist[2][CELLS]
+    Word turn_key[2]
     int span_count
     short spans[SPANS][2]               # a line, and the shift to the first of five cells
     Selectivity limits
@@ -93,24 +115,30 @@ cdef struct Cell:
 
 cdef struct Change:
     Cell before
+    unsigned short after[2]             # the new patterns
     short cell
     unsigned char threats[2]
 
-# Sums over the board, by side.
 cdef struct Totals:
-    Number values[2]
-    Word threat_counts[2]   # how many cells make each threat
-    Word key[2]             # with that side to move
+    Word threat_counts[2]   # by side, how many cells make each threat
+    Word key
+
+# What the network sees of a board.
+cdef struct Summary:
+    short features[FEATURES]            # summed over the empty cells
+    unsigned int lively[LARGEST]        # by row, a bit for each cell whose pattern is not quiet
 
 # One stone, and all that is needed to take it back.
 cdef struct Undo:
     Totals before
     int change_count
-    Change changes[33]
+    bint summarized
+    Change changes[42]
+    Summary summary         # of the board with the stone, once it has been needed
 
 cdef struct Board:
     Lookups *lookups
-    Undo *undo              # the next free one
+    Undo *undo              # the last stone's; the first one stands for the root
     int side, empty
     Totals totals
     Word lines[4 * LINES]   # two bits a cell: empty, side 0, side 1, or beyond the edge
@@ -132,7 +160,11 @@ cdef struct Node:
     int alpha, beta, depth
     int original_alpha
     int best, best_cell
-    int static_eval         # the heuristic's, where the opponent threatens nothing
+    int last, own_last      # the two moves that led here
+    bint expects_cutoff
+    int static_eval
+    short hidden[HIDDEN]    # the network's layer, from which that came
+    bint evaluated
     int danger              # the opponent's threat that the moves must answer
     bint pruned             # whether a move that might matter was left out
     int table_move
@@ -153,9 +185,11 @@ cdef struct State:
     long long nodes
     bint selective, solving
     int depth, alpha, beta
+    int lines                           # how many of the root's moves get their values
     int lower, upper, best_cell         # what is proved of the root
     int move_lower[CELLS]
     int move_upper[CELLS]
+    int earlier_lower[CELLS]            # `move_lower` of the iteration before
     int vcf_budget, vcf_move            # of the VCF search: fours left to try, and its first move
     short history[2][CELLS]
     Word history_key                    # the root whose iterations the history comes from

@@ -12,7 +12,7 @@ cdef inline bint is_pv_node(Node *node) noexcept nogil:
 cdef inline bint has_vcf(State *state, Node *node) noexcept nogil:
     """If it finds a VCF, `node.best` is that win: a lower bound, since a quicker one may exist."""
     cdef Board *board = &state.board
-    if top_threat(board, board.side) < MAKES_FOUR_AND_MORE:
+    if top_threat(board, board.side) < least_useful_four(board):
         return False
     state.vcf_budget = 1000 if node == state.root else 40
     cdef int plies = find_vcf(state, NO_CELL)
@@ -25,18 +25,15 @@ cdef inline bint has_vcf(State *state, Node *node) noexcept nogil:
 cdef inline bint is_reverse_futile(State *state, Node *node) noexcept nogil:
     """Reverse futility pruning: so little depth will hardly bring the evaluation down to beta."""
     cdef Selectivity *limits = &state.board.lookups.limits
-    cdef int margin = limits.lead + limits.lead_per_ply * node.depth // PLY
+    cdef int margin = limits.lead + limits.lead_per_ply * max(0, node.depth) // PLY
+    margin += limits.danger_lead if node.danger else 0
     # The quick games that set the limits have few deep nodes, where more care pays.
     margin += 2 * node.depth * node.depth // (PLY * PLY)
-    return (
-        not node.danger
-        and not is_pv_node(node)
-        and node.static_eval - margin >= max(node.beta, -LOPSIDED)
-    )
+    return not is_pv_node(node) and node.static_eval - margin >= max(node.beta, -LOPSIDED)
 
 
 cdef inline bint allows_null_move(State *state, Node *node) noexcept nogil:
-    """A stone never harms its owner, so a node that reaches beta after a null move would anyway."""
+    """A stone seldom harms its owner, so a node that cuts off after a null move would anyway."""
     cdef Board *board = &state.board
     cdef Selectivity *limits = &state.board.lookups.limits
     if node.danger or is_pv_node(node):
@@ -46,7 +43,7 @@ cdef inline bint allows_null_move(State *state, Node *node) noexcept nogil:
     cdef int them = 1 - board.side
     if top_threat(board, them) >= MAKES_FOUR_THREE or count_of(board, them, MAKES_TWO_THREES):
         return False
-    return node.static_eval >= node.beta + limits.pass_lead and (node - 1).cell != NO_CELL
+    return node.static_eval >= node.beta + limits.pass_lead and node.last != NO_CELL
 
 
 cdef inline int rank_gap(Node *node) noexcept nogil:
@@ -57,20 +54,23 @@ cdef inline int rank_gap(Node *node) noexcept nogil:
 cdef inline bint prunes_late_moves(State *state, Node *node) noexcept nogil:
     """Late move pruning: whether to leave out the current move and all later ones."""
     cdef Selectivity *limits = &state.board.lookups.limits
-    if node.alpha < -LIKELY_WIN or node.danger:
+    if node.alpha < -LIKELY_WIN:
         return False
-    cdef int depth = node.depth + (3 * PLY if node == state.root else 0)
+    cdef int depth = max(0, node.depth) + (3 * PLY if node == state.root else 0)
+    cdef int gap = rank_gap(node) - limits.gap_per_ply * depth // PLY
+    if node.danger:
+        return node.survivors and gap > limits.parry_gap
     if node.best < -HEURISTIC_LIMIT:
         return node.tried > limits.desperate_moves + 2 * depth // PLY
     if node.survivors >= limits.moves + limits.moves_per_4_plies * depth // (4 * PLY):
         return True
-    return rank_gap(node) > limits.gap + limits.gap_per_ply * depth // PLY
+    return gap > limits.gap
 
 
 cdef inline bint is_futile(State *state, Node *node) noexcept nogil:
     """Futility pruning: the node is far below alpha, and the current move threatens nothing."""
     cdef Selectivity *limits = &state.board.lookups.limits
-    if node.danger or node.tried == 1 or node == state.root:
+    if node.danger or node == state.root:
         return False
     if state.board.threats[state.board.side][node.cell]:
         return False
@@ -96,11 +96,12 @@ cdef inline void set_cost(State *state, Node *node) noexcept nogil:
     if node.best < -HEURISTIC_LIMIT and node.tried > 1:
         node.top_rank = min(node.top_rank, node.last_pick >> CELL_BITS)
     cdef int lateness, reduction
-    if node.tried > 1 and node.depth > node.cost:
+    if node.stage == NULL_WINDOW and node.depth > node.cost:
         lateness = log2_quarters(node.tried) * log2_quarters(node.depth // PLY + 1)
         reduction = limits.gap_reduction * rank_gap(node) // RANK_UNIT
         reduction += limits.late_reduction * lateness // 64
         reduction -= limits.principal_credit if is_pv_node(node) else 0
+        reduction += limits.cut_reduction if node.expects_cutoff else 0
         reduction = min(reduction, node.depth - node.cost)
         node.reduction = reduction if reduction >= PLY // 2 else 0
 

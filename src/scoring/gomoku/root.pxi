@@ -3,8 +3,9 @@
 
 cdef inline void start_search(State *state, int depth, int alpha, int beta) noexcept nogil:
     """Takes up the position on the board. The selective search always finds the value itself."""
-    cdef bint deepens = key_of(state) == state.history_key and depth * PLY == state.depth + PLY
-    if not (state.selective and deepens):
+    cdef bint deepens = state.selective and key_of(&state.board) == state.history_key
+    deepens &= depth * PLY == state.depth + PLY
+    if not deepens:
         clear_history(state)
     state.solving = not state.selective and depth >= state.board.empty
     state.depth = min(depth, state.board.empty) * PLY
@@ -13,6 +14,7 @@ cdef inline void start_search(State *state, int depth, int alpha, int beta) noex
     state.lower, state.upper, state.best_cell = -WIN, WIN, NO_CELL
     state.nodes = 0
     for at in range(CELLS):
+        state.earlier_lower[at] = state.move_lower[at] if deepens else -WIN
         state.move_lower[at], state.move_upper[at] = -WIN, WIN
     open_root(state)
 
@@ -21,7 +23,7 @@ cdef inline void clear_history(State *state) noexcept nogil:
     for at in range(min(state.board.empty, 64)):
         state.root[at].killers[0] = state.root[at].killers[1] = NO_CELL
     memset(state.history, 0, sizeof(state.history))
-    state.history_key = key_of(state)
+    state.history_key = key_of(&state.board)
 
 
 cdef inline int solve_target(int empty, int lower, int upper) noexcept nogil:
@@ -42,12 +44,15 @@ cdef inline void open_root(State *state) noexcept nogil:
     """Starts a search of the root in what is left of the window, unless `visit` settles it."""
     cdef Node *root = state.root
     root.depth = state.depth
+    root.last = root.own_last = NO_CELL
     root.alpha, root.beta = max(state.alpha, state.lower), min(state.beta, state.upper)
     cdef int target = solve_target(state.board.empty, root.alpha, root.beta)
     if state.solving and target:
         root.alpha, root.beta = target - 1, target
     if not visit(state, root):
         list_moves(state, root)
+        if state.lines > 1:
+            favour_earlier_lines(state, root)
         state.top = root
         return
     state.top = NULL
@@ -56,6 +61,35 @@ cdef inline void open_root(State *state) noexcept nogil:
     root.move_count = root.best_cell != NO_CELL
     root.moves[0] = root.best_cell
     state.move_lower[root.best_cell] = state.move_upper[root.best_cell] = root.best
+
+
+cdef inline void favour_earlier_lines(State *state, Node *root) noexcept nogil:
+    """The moves that had values in the iteration before go first, the best of them at the head."""
+    cdef int at, cell, score
+    for at in range(root.move_count):
+        cell = root.moves[at] & (1 << CELL_BITS) - 1
+        score = min(state.earlier_lower[cell], LIKELY_WIN)
+        if score > -LIKELY_WIN:
+            root.moves[at] = 8 * FARTHEST_RANK + LIKELY_WIN + score << CELL_BITS | cell
+
+
+cdef inline void update_root_bounds(State *state, Node *root, int score) noexcept nogil:
+    """Alpha is the worst score among the lines, once there are enough of them."""
+    if score < root.beta:
+        state.move_upper[root.cell] = min(state.move_upper[root.cell], score)
+    if score <= root.alpha:
+        return
+    state.move_lower[root.cell] = max(state.move_lower[root.cell], score)
+    if score > state.lower:
+        state.lower, state.best_cell = score, root.cell
+    cdef int at, other, as_good
+    for at in range(root.move_count):
+        score = state.move_lower[root.moves[at] & (1 << CELL_BITS) - 1]
+        if score > root.alpha:
+            as_good = 0
+            for other in range(CELLS):
+                as_good += state.move_lower[other] >= score
+            root.alpha = score if as_good >= state.lines else root.alpha
 
 
 cdef inline bint is_finished(State *state) noexcept nogil:
@@ -87,17 +121,17 @@ cdef inline bint search_root(State *state, long long nodes) noexcept nogil:
 cdef inline int pv_move(State *state, int score, int depth) noexcept nogil:
     """The move that keeps the position's value, which is `score`, or NO_CELL if none is known."""
     cdef Board *board = &state.board
-    if not board.empty or (depth <= 0 and not state.selective):
+    if first_allowed(board) == NO_CELL or (depth <= 0 and not state.selective):
         return NO_CELL
-    cdef int horizon = 5 if state.selective else depth // PLY
+    cdef int horizon = horizon_of(state, depth)
     cdef int ending = static_ending(board)
     if ending and abs(ending) <= horizon:
         return static_ending_move(board, ending)
     if top_threat(board, 1 - board.side) == MAKES_FIVE and horizon > 1:
         return find_threat(board, 1 - board.side, MAKES_FIVE, 0)
-    if score == 4 - WIN and top_threat(board, 1 - board.side) == MAKES_OPEN_FOUR:
-        return find_threat(board, 1 - board.side, MAKES_OPEN_FOUR, 0)
-    cdef ScoreEntry entry = probe(&state.table, key_of(state))
+    if score == 4 - WIN and top_threat(board, 1 - board.side) == MAKES_OPEN_FOUR and horizon > 3:
+        return allowed_or_first(board, find_threat(board, 1 - board.side, MAKES_OPEN_FOUR, 0))
+    cdef ScoreEntry entry = probe(&state.table, key_of(&state.board))
     cdef bint secured
     if entry.bound and entry.score == score and (state.selective or entry.depth == depth):
         secured = entry.bound & LOWER or (state.selective and score < -HEURISTIC_LIMIT)

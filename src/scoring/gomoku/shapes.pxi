@@ -1,34 +1,45 @@
 # What a stone would make on a cell: a shape along each line, and a threat from all four.
 #
-# Shapes follow from the rules alone. A line's window is the nine cells around the stone, and only
-# fives through the stone count.
+# Shapes follow from the rules alone, and only fives through the stone count. A window's two outer
+# cells matter only where six in a row do not win.
 
 
-cdef inline void fill_shapes(Lookups *lookups) noexcept nogil:
-    """A window has two bits a cell. Side 0's shapes come first, fuller windows before emptier."""
-    for window in range((1 << 18) - 1, -1, -1):
-        if not window & 0x300:
-            lookups.shapes[window] = shape_in(lookups, window)
-    for window in range(1 << 18):
-        swapped = window >> 1 & 0x15555 | (window & 0x15555) << 1
-        lookups.shapes[window] |= (lookups.shapes[swapped] & 15) << 4
+cdef inline int index_of(Word window) noexcept nogil:
+    """Leaves out the middle cell, and puts the outer ones last."""
+    return window >> 2 & 0xFF | window >> 4 & 0x3FF00 | (window & 3) << 18
 
 
-cdef inline int shape_in(Lookups *lookups, int window) noexcept nogil:
+cdef inline int shapes_in(Lookups *lookups, Word window) noexcept nogil:
+    """Side 0's shape, plus 16 times side 1's."""
+    return lookups.shapes[index_of(window) & lookups.window_mask]
+
+
+cdef inline void fill_shapes(Lookups *lookups, int side, bint exact) noexcept nogil:
+    """Fuller windows come before emptier ones."""
+    cdef int index
+    for index in range(lookups.window_mask, -1, -1):
+        window = (index & 0xFF) << 2 | (index & 0x3FF00) << 4 | index >> 18
+        lookups.shapes[index] |= shape_in(lookups, window, side, exact) << 4 * side
+
+
+cdef inline int shape_in(Lookups *lookups, int window, int side, bint exact) noexcept nogil:
     """One step below the best shape that another stone gives, graded by the ways to that."""
-    for at in range(0, 10, 2):
-        if (window | 0x100) >> at & 0x3FF == 0x155:
-            return FIVE
+    cdef bint fouls = lookups.renju and side == 0
+    cdef int run = run_through(window, side)
+    if run >= 5:
+        return FIVE if run == 5 or not exact else OVERLINE if fouls else DEAD
     cdef int best = DEAD
     cdef int ways = 0
-    for at in range(0, 18, 2):
-        if at != 8 and not window >> at & 3:
-            after = lookups.shapes[window | 1 << at]
-            after -= after in (WIDE_TWO, WIDE_THREE)
-            ways = 1 if after > best else ways + (after == best)
-            best = max(best, after)
+    cdef int after
+    cdef Word free = empty_in(window) & NEARBY
+    while free:
+        after = shapes_in(lookups, window | (free & -free) << side) >> 4 * side & 15
+        after = DEAD if after > FIVE else after - (after in (WIDE_TWO, WIDE_THREE))
+        ways = 1 if after > best else ways + (after == best)
+        best = max(best, after)
+        free &= free - 1
     if best == FIVE:
-        return OPEN_FOUR if ways > 1 else FOUR
+        return FOUR if ways == 1 else DOUBLE_FOUR if fouls and run < 4 else OPEN_FOUR
     if best == OPEN_FOUR:
         return WIDE_THREE if ways > 1 else OPEN_THREE
     if best == OPEN_THREE:
@@ -38,7 +49,24 @@ cdef inline int shape_in(Lookups *lookups, int window) noexcept nogil:
     return THREE if best == FOUR else TWO if best == THREE else ONE if best == TWO else DEAD
 
 
-cdef inline int threat_of(int best, int second) noexcept nogil:
+cdef inline int run_through(int window, int side) noexcept nogil:
+    """How many of the side's stones stand in a row, with one on the middle cell."""
+    cdef int left = MIDDLE
+    cdef int right = MIDDLE
+    while left > 0 and window >> left - 2 & 3 == side + 1:
+        left -= 2
+    while window >> right + 2 & 3 == side + 1:
+        right += 2
+    return (right - left) // 2 + 1
+
+
+cdef inline Word empty_in(Word line) noexcept nogil:
+    """The low bit of each empty cell."""
+    cdef Word low_bits = 0x5555555555555555
+    return ~(line | line >> 1) & low_bits
+
+
+cdef inline int threat_from(int best, int second) noexcept nogil:
     """From a cell's two best shapes."""
     if best == FIVE:
         return MAKES_FIVE

@@ -12,8 +12,13 @@ cdef inline int from_root(int score, int plies) noexcept nogil:
     return to_root(score, -plies)
 
 
-cdef inline Word key_of(State *state) noexcept nogil:
-    return state.board.totals.key[state.board.side]
+cdef inline int horizon_of(State *state, int depth) noexcept nogil:
+    """How far `static_ending` and a node's danger may look.
+
+    The exact search must not see beyond its depth. In renju it cannot trust a longer distance,
+    since fouls may end a game sooner.
+    """
+    return 5 if state.selective else min(depth // PLY, 2 if state.board.lookups.renju else 5)
 
 
 cdef inline bint settle(Node *node, int score) noexcept nogil:
@@ -30,9 +35,12 @@ cdef inline bint visit(State *state, Node *node) noexcept nogil:
     state.nodes += 1
     if not board.empty:
         return settle(node, 0)
+    if board.lookups.renju and first_allowed(board) == NO_CELL:
+        return settle(node, node - state.root - WIN)
 
-    # The exact search must not see what lies beyond its depth.
-    cdef int horizon = 5 if state.selective else node.depth // PLY
+    # A root that is to give several lines must look at its worse moves too.
+    cdef bint lists_all = node == state.root and state.lines > 1
+    cdef int horizon = 0 if lists_all else horizon_of(state, node.depth)
     cdef int ending = static_ending(board)
     if ending and abs(ending) <= horizon:
         if node == state.root:
@@ -46,7 +54,7 @@ cdef inline bint visit(State *state, Node *node) noexcept nogil:
     node.best = -WIN
     node.best_cell = node.table_move = NO_CELL
     node.move_count = node.tried = node.survivors = 0
-    node.pruned = False
+    node.pruned = node.evaluated = False
     node.stage = BETWEEN_MOVES
     return visit_selectively(state, node) if state.selective else visit_exactly(state, node)
 
@@ -55,12 +63,12 @@ cdef inline bint visit_exactly(State *state, Node *node) noexcept nogil:
     """Cuts off only by bounds that hold for minimax's value to the node's depth."""
     cdef Board *board = &state.board
     if node.depth == 0:
-        return settle(node, heuristic(board))
+        return settle(node, evaluate(board, node.hidden))
 
     # 1. Mate-distance pruning: with no static ending, neither side wins very soon.
     cdef int ply = node - state.root
     cdef int upper, lower
-    if ply:
+    if ply and not board.lookups.renju:
         upper = WIN - ply - (3 if node.danger == MAKES_FIVE else 5)
         lower = ply + (4 if node.danger else 6) - WIN
         if state.solving:
@@ -78,14 +86,16 @@ cdef inline bint visit_exactly(State *state, Node *node) noexcept nogil:
 
 cdef inline bint visit_selectively(State *state, Node *node) noexcept nogil:
     """May cut off by an estimate, but never with a win or a loss that is not proved."""
+    cdef Board *board = &state.board
+    cdef Selectivity *limits = &board.lookups.limits
     # 1. A four leaves no choice, and a line ends only where nothing is threatened.
     if node.danger == MAKES_FIVE:
         return False
     if not node.danger:
-        if node != state.root and is_drawn(&state.board):
+        if node != state.root and is_drawn(board):
             return settle(node, 0)
-        node.static_eval = heuristic(&state.board)
         if node.depth <= 0:
+            node.static_eval = evaluate(board, node.hidden)
             if node.static_eval < node.beta and has_vcf(state, node):
                 return True
             return settle(node, node.static_eval)
@@ -93,7 +103,7 @@ cdef inline bint visit_selectively(State *state, Node *node) noexcept nogil:
     # 2. A proof holds at any depth. Another score holds at its own depth or less.
     cdef ScoreEntry entry = probe_node(state, node)
     if node == state.root:
-        return has_vcf(state, node)
+        return state.lines == 1 and has_vcf(state, node)
     cdef bint deep_enough = entry.depth >= node.depth and not is_pv_node(node)
     if (deep_enough or abs(entry.score) > HEURISTIC_LIMIT) and table_cutoff(node, entry):
         return True
@@ -103,24 +113,25 @@ cdef inline bint visit_selectively(State *state, Node *node) noexcept nogil:
         return True
 
     # 4. A side that is well ahead cuts off by reverse futility, or tries a null move.
+    node.static_eval, node.evaluated = evaluate(board, node.hidden), True
     cdef int corrects = entry.bound & (LOWER if entry.score > node.static_eval else UPPER)
     if corrects and abs(entry.score) < LIKELY_WIN:
         node.static_eval = entry.score
     if is_reverse_futile(state, node):
         return settle(node, node.static_eval)
     if allows_null_move(state, node):
-        state.board.side ^= 1
+        board.side ^= 1
         node.cell, node.stage = NO_CELL, NULL_MOVE
-        node.cost, node.reduction = state.board.lookups.limits.pass_cost + node.depth // 4, 0
+        node.cost, node.reduction = limits.pass_cost + node.depth // 4, 0
 
     # 5. Internal iterative reduction: with no table move to try first, search less deep.
     if node.table_move == NO_CELL and node.depth >= 4 * PLY:
-        node.depth -= state.board.lookups.limits.unhinted_reduction
+        node.depth -= limits.unhinted_reduction
     return False
 
 
 cdef inline ScoreEntry probe_node(State *state, Node *node) noexcept nogil:
-    cdef ScoreEntry entry = probe(&state.table, key_of(state))
+    cdef ScoreEntry entry = probe(&state.table, key_of(&state.board))
     entry.score = to_root(entry.score, node - state.root)
     node.table_move = entry.cell if entry.bound else NO_CELL
     return entry

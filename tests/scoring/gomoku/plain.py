@@ -3,6 +3,9 @@
 from functools import cache
 from itertools import combinations
 
+import numpy as np
+
+from plystorm.games.grid import Position
 from plystorm.scoring.gomoku_weights import Weights
 from plystorm.scoring.score import WIN, to_root
 
@@ -27,7 +30,20 @@ def crowded(game, rng, stones, reach=None):
         position = game.start()
         for index in rng.sample(square, stones):
             position = game.play(position, game.move_names[index])
-        if not game.has_line(position.mine) and game.result(position) is None:
+        if not game.has_won(position.mine, position.to_move) and game.result(position) is None:
+            return position
+
+
+def walled(game, rng, stones, reach):
+    """The same in a corner, with the rest full of stripes. It makes renju's board a small one."""
+    while True:
+        square = [y * game.width + x for x in range(reach) for y in range(reach)]
+        owners = {at: at % game.width // 2 + at // game.width for at in range(game.cell_count)}
+        owners = {at: owner for at, owner in owners.items() if at not in square}
+        owners |= {at: ply for ply, at in enumerate(rng.sample(square, stones))}
+        marks = [sum(game.cells[at] for at in owners if owners[at] % 2 == side) for side in (0, 1)]
+        position = Position(*marks, rng.choice("XO"))
+        if not any(map(game.has_line, marks)) and game.result(position) is None:
             return position
 
 
@@ -51,43 +67,30 @@ def shape(window):
     return {"4": "3", "3": "2", "2": "1"}.get(best, "dead")
 
 
-def threat(shapes):
-    fours, threes = shapes.count("4"), shapes.count("open-3") + shapes.count("wide-3")
-    if "5" in shapes:
-        return 7
-    if "open-4" in shapes or fours > 1:
-        return 6
-    if fours:
-        return 5 if threes else 4 if "3" in shapes else 3
-    return min(threes, 2)
-
-
-def prospects(game, stones, others, role):
-    size = game.width
-    marks = {
-        (at % size, at // size): "x" if cell & stones else "o" if cell & others else "."
-        for at, cell in enumerate(game.cells)
-    }
-    worth, threats = 0, set()
-    for x, y in [point for point, mark in marks.items() if mark == "."]:
-        shapes = [
-            shape(
-                "".join(
-                    marks.get((x + i * dx, y + i * dy), "o") if i else "x" for i in range(-4, 5)
-                )
-            )
-            for dx, dy in ((1, 0), (0, 1), (1, 1), (1, -1))
-        ]
-        pairs = combinations(sorted(map(SHAPES.index, shapes)), 2)
-        worth += sum((WEIGHTS.moving, WEIGHTS.waiting)[role][high][low] for low, high in pairs)
-        threats.add(threat(shapes))
-    return worth + sum(WEIGHTS.presence[role][each] for each in threats if each)
+def pattern_weights(marks, x, y, side):
+    """What the shapes that the side would make on an empty cell add to its features."""
+    windows = (
+        [marks.get((x + i * dx, y + i * dy)) if i else side for i in range(-4, 5)]
+        for dx, dy in ((1, 0), (0, 1), (1, 1), (1, -1))
+    )
+    shapes = [shape("".join({side: "x", ".": "."}.get(at, "o") for at in each)) for each in windows]
+    pairs = combinations(sorted(map(SHAPES.index, shapes)), 2)
+    return (sum(np.array(WEIGHTS.pairs[high][low]) for low, high in pairs) + 4) // 8
 
 
 def heuristic(game, position):
+    """Of freestyle."""
     mine, theirs, _ = position
-    total = WEIGHTS.tempo + prospects(game, mine, theirs, 0) - prospects(game, theirs, mine, 1)
-    return max(-19_999, min(19_999, int(total / 16)))
+    marks = {
+        divmod(at, game.width): "mine" if cell & mine else "theirs" if cell & theirs else "."
+        for at, cell in enumerate(game.cells)
+    }
+    sums = 0
+    for x, y in [point for point, mark in marks.items() if mark == "."]:
+        mover, other = (pattern_weights(marks, x, y, side) for side in ("mine", "theirs"))
+        sums += np.maximum(0, mover + np.roll(other, len(other) // 2))
+    hidden = np.maximum(0, (np.dot(WEIGHTS.hidden, sums) + WEIGHTS.hidden_bias) // 4096)
+    return int(np.dot(WEIGHTS.output[-1], hidden) + WEIGHTS.output_bias[-1]) // 4096
 
 
 @cache

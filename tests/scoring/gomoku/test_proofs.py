@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 from plystorm.games.catalog import game_named
+from plystorm.games.rules import other
 from plystorm.scoring.score import HEURISTIC_LIMIT, is_decisive
 from tests.scoring.gomoku import plain
 from tests.scoring.gomoku.test_search import deepen, selective_search
@@ -19,45 +20,55 @@ class Referee:
         self.cell_of = dict(zip(game.move_names, game.cells, strict=True))
         self.loses = cache(self._loses)
 
-    def fives(self, stones, others):
-        """The cells that would complete a line."""
+    def fives(self, stones, others, side):
+        """The cells that would win."""
         lacking = {line & ~stones for line in self.game.lines if not line & others}
-        return {cells for cells in lacking if cells.bit_count() == 1}
+        single = (cells for cells in lacking if cells.bit_count() == 1)
+        return {cell for cell in single if self.game.has_won(stones | cell, side)}
 
     def wins(self, position):
-        if self.fives(position.mine, position.theirs):
+        if self.fives(*position):
             return True
         if self.game.result(position) is not None:
             return False
         if deepen(self.search, position, 14) <= HEURISTIC_LIMIT:
             return False
-        return self.loses(self.game.play(position, self.search.line()[0]))
+        move = self.search.line()[0]
+        return move in self.game.moves(position) and self.loses(self.game.play(position, move))
 
     def _loses(self, position):
         if (result := self.game.result(position)) is not None:
             return result == -1
-        if self.fives(position.mine, position.theirs):
+        if self.fives(*position):
             return False
-        threats = self.fives(position.theirs, position.mine)
+        threats = self.fives(position.theirs, position.mine, other(position.to_move))
         moves = self.game.moves(position)
         blocks = [move for move in moves if self.cell_of[move] in threats]
         return all(self.wins(self.game.play(position, move)) for move in blocks or moves)
 
 
-@pytest.mark.parametrize(("size", "stones", "count"), [(7, 16, 300), (8, 18, 50)])
-def test_a_claimed_outcome_holds_against_every_defence(embedded, size, stones, count):
-    game, rng = game_named(f"gomoku:{size}"), random.Random(size)
+@pytest.mark.parametrize(
+    ("name", "stones", "count"),
+    [
+        ("gomoku:7", 16, 300),
+        ("gomoku:8", 18, 50),
+        ("gomoku-exact:8", 26, 150),
+        ("renju", 20, 150),
+    ],
+)
+def test_a_claimed_outcome_holds_against_every_defence(embedded, name, stones, count):
+    game, rng = game_named(name), random.Random(stones)
     referee, scout, claims = Referee(game), selective_search(game), []
     for _ in range(count):
-        position = plain.crowded(game, rng, stones)
+        position = plain.walled(game, rng, stones, 8 if game.width == 8 else 7)
         # A request ends at its first proof, so with these the clock plays no part.
         if not is_decisive(deepen(scout, position, 6)):
             continue
-        board = game.format(position)
-        reply = embedded.analyze(game=game.name, board=board, time_ms=30_000)
+        reply = embedded.analyze(game=game.name, board=position, time_ms=30_000)
         assert reply.outcome in ("win", "loss")
+        assert reply.move in game.moves(position)
         loser = game.play(position, reply.move) if reply.outcome == "win" else position
-        assert referee.loses(loser), board
+        assert referee.loses(loser), game.format(position)
         claims.append((reply.outcome, reply.plies))
     assert {outcome for outcome, plies in claims if plies > 7} == {"win", "loss"}
 

@@ -39,19 +39,25 @@ def test_the_heuristic_follows_its_definition(size):
 
 
 @pytest.mark.parametrize(
-    ("size", "stones", "reach", "depth", "count"),
+    ("name", "stones", "reach", "depth", "count"),
     [
-        (20, 24, 7, 1, 8),
-        (9, 24, 7, 2, 10),
-        (6, 18, 6, 3, 20),
-        (6, 24, 6, 4, 30),
-        (7, 39, 7, 5, 20),
-        (8, 55, 8, 6, 10),
-        (7, 41, 7, SOLVE, 30),
+        ("gomoku:20", 24, 7, 1, 8),
+        ("gomoku:9", 24, 7, 2, 10),
+        ("gomoku:6", 18, 6, 3, 20),
+        ("gomoku:6", 24, 6, 4, 30),
+        ("gomoku:7", 39, 7, 5, 20),
+        ("gomoku:8", 55, 8, 6, 10),
+        ("gomoku:7", 41, 7, SOLVE, 30),
+        ("gomoku-exact:8", 36, 8, 2, 20),
+        ("gomoku-exact:7", 37, 7, 4, 20),
+        ("gomoku-exact:8", 56, 8, SOLVE, 30),
+        ("renju", 36, 8, 2, 20),
+        ("renju", 39, 7, 4, 15),
+        ("renju", 42, 7, SOLVE, 30),
     ],
 )
-def test_the_exact_search_is_plain_minimax(size, stones, reach, depth, count):
-    game, rng = game_named(f"gomoku:{size}"), random.Random(stones)
+def test_the_exact_search_is_plain_minimax(name, stones, reach, depth, count):
+    game, rng = game_named(name), random.Random(stones)
     search, fresh = new_search(game, TranspositionTable(1)), new_search(game, TranspositionTable(1))
 
     def leaf(_, position):
@@ -79,9 +85,10 @@ def test_the_exact_search_is_plain_minimax(size, stones, reach, depth, count):
 def without_fours(game, rng, stones, reach):
     """Mostly: a crowded board would nearly always be won at once."""
     while True:
-        position = plain.crowded(game, rng, stones, reach)
-        cells = [cell for cell in game.cells if not cell & (position.mine | position.theirs)]
-        if rng.random() < 0.05 or not any(game.has_line(position.mine | cell) for cell in cells):
+        position = (plain.walled if game.has_fouls else plain.crowded)(game, rng, stones, reach)
+        mine, theirs, side = position
+        cells = [cell for cell in game.cells if not cell & (mine | theirs)]
+        if rng.random() < 0.05 or not any(game.has_won(mine | cell, side) for cell in cells):
             return position
 
 
@@ -133,6 +140,20 @@ def test_a_proved_win_holds_against_every_reply(shared_data):
             position = GOMOKU.play(position, search.line()[0])
         assert GOMOKU.result(position) == -1
         assert position.to_move != winner
+
+
+def test_several_lines_each_have_a_score_and_a_line():
+    search, position = selective_search(GOMOKU), plain.after(GOMOKU, "h8 h7 k5 j6 i7")
+    for depth in range(1, 8):
+        search.lines = 3
+        settle(search, position, depth)
+    bounds = {move: (lower, upper) for move, lower, upper in search.stack(1)[0].moves}
+    lines = search.best_lines()
+    *_, third = scores = [bounds.pop(move) for move in lines]
+    assert [lower == upper for lower, upper in scores] == [True] * 3
+    assert scores[0] == search.bounds()
+    assert max(upper for _, upper in bounds.values()) <= third[0]
+    assert all(line[0] == move and len(line) > 2 for move, line in lines.items())
 
 
 def test_pauses_do_not_change_a_selective_search():

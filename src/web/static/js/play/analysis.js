@@ -21,9 +21,10 @@ export class Analysis {
     this.#task = new LatestTask(viewClosed, (message) => this.pause(message));
   }
 
-  start(match) {
+  /** `lines` is how many of the best moves to follow, or 0 for a value of every move. */
+  start(match, lines) {
     this.pause("Searching…");
-    const request = { ...requestOf(match), all_scores: true, time_ms: SEARCH_MS };
+    const request = { ...requestOf(match), ...(lines ? { lines } : { all_scores: true }), time_ms: SEARCH_MS };
     this.#task.run((signal) => streamSearch(request, (reply) => this.#show(reply, match), signal));
   }
 
@@ -34,10 +35,13 @@ export class Analysis {
   }
 
   #show(reply, match) {
-    this.#board.showValues(reply.scores);
-    const rows = reply.scores.slice(0, LISTED_MOVES).map((each) => {
+    const followed = reply.scores.filter((each) => each.line);
+    const scores = followed.length ? followed : reply.scores;
+    this.#board.showValues(scores);
+    const rows = scores.slice(0, LISTED_MOVES).map((each) => {
       const { kind, text } = scoreLabel(each, match.game);
-      return html("li", {}, html("b", {}, each.move), html("span", { class: `chip ${kind}` }, text));
+      const line = each.line ? html("span", { class: "line", title: each.line.join(" ") }, each.line.slice(1).join(" ")) : "";
+      return html("li", {}, html("b", {}, each.move), line, html("span", { class: `chip ${kind}` }, text));
     });
     const reach = reply.stopped === "solved" ? "Solved" : `Depth ${reply.depth}`;
     const effort = `${reach} · ${counted(reply.nodes, "position")}${reply.stopped ? "" : "…"}`;

@@ -16,6 +16,7 @@ import { Board } from "../widgets/board.js";
 import { piece } from "../widgets/pieces.js";
 
 const HINT_MS = 700;
+const MOST_VALUED_MOVES = 40;
 
 export function openPlay(parts, params, viewClosed) {
   for (const [value, label] of playMenu()) {
@@ -57,6 +58,10 @@ class PlayView {
     parts.analyse.checked = recall("show values");
     parts.analyse.addEventListener("change", () => {
       remember("show values", parts.analyse.checked);
+      this.#analyse();
+    });
+    parts.lines.addEventListener("change", () => {
+      remember("lines", parts.lines.value);
       this.#analyse();
     });
     for (const event of ["focus", "visibilitychange"]) {
@@ -144,8 +149,11 @@ class PlayView {
 
   #analyse() {
     const { state, playable } = this.#match;
+    const { lines } = this.#parts;
+    // A value for each of so many moves leaves no time to look ahead.
+    lines.value = recall("lines") ?? (state?.legal_moves.length > MOST_VALUED_MOVES ? "3" : "0");
     if (!this.#parts.analyse.checked) this.#analysis.pause("Turn this on to see what each move is worth, on the board.");
-    else if (playable) this.#analysis.start(state);
+    else if (playable) this.#analysis.start(state, Number(lines.value));
     else this.#analysis.pause(state?.over ? "The game is over." : "Waiting for the move…");
   }
 

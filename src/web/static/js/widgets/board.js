@@ -34,9 +34,9 @@ export class Board {
     if (!position.grid) return this.#showAsText();
     if (rebuild) this.#build();
 
-    const { last, lines } = position.grid;
+    const { last, lines, forbidden } = position.grid;
     [...position.board.replaceAll("/", "")].forEach((mark, number) => {
-      this.#put(number, mark);
+      this.#put(number, mark, Object.values(forbidden).includes(number));
       this.#cells[number].classList.toggle("last", number === last);
       this.#cells[number].classList.toggle("winning", lines.flat().includes(number));
     });
@@ -117,15 +117,17 @@ export class Board {
     this.#frame.replaceChildren(html("div", { class: "card text-board", "data-board": JSON.stringify([board, legal_moves]) }, drawn, html("div", {}, ...buttons)));
   }
 
-  #put(number, mark) {
+  #put(number, mark, isForbidden = false) {
     const cell = this.#cells[number];
-    const face = JSON.stringify([mark, this.#position.markers]);
+    const face = JSON.stringify([mark, isForbidden, this.#position.markers]);
     if (cell.dataset.face === face) return;
     cell.dataset.face = face;
     const [x, y] = this.#coordinatesOf(number);
     const place = this.#hasGravity() ? `column ${x + 1}, row ${y + 1}` : this.#columnName(x) + (y + 1);
     cell.dataset.mark = mark;
-    cell.ariaLabel = `${place}: ${mark === "." ? "empty" : sideName(mark, this.#position)}`;
+    cell.classList.toggle("forbidden", isForbidden);
+    cell.title = isForbidden ? `Forbidden to ${sideName(this.#position.to_move, this.#position)}` : "";
+    cell.ariaLabel = `${place}: ${isForbidden ? "forbidden" : mark === "." ? "empty" : sideName(mark, this.#position)}`;
     cell.style.setProperty("--fall", y + 1);
     cell.replaceChildren(mark === "." ? "" : piece(mark, this.#position));
   }

@@ -1,0 +1,1 @@
+"""Playing gomoku under a tournament manager, by the Gomocup protocol."""
