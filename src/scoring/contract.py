@@ -77,6 +77,8 @@ class Search(Protocol):
 class SelectiveSearch(Search, Protocol):
     lines: int
     """How many of the best moves the next `start` is to find, each with its score."""
+    cooperates: bool
+    """Whether to share the work with other threads that search the same position and table."""
 
     def best_lines(self) -> dict[str, list[str]]:
         """Once it is settled, if it was to find several: the play that begins with each."""

@@ -1,10 +1,11 @@
-"""What a driver can be asked to search: a whole request, a fallback, or one leaf."""
+"""What a driver can be asked for: a whole request, a fallback, one leaf, or help for another."""
 
 import math
 from collections.abc import Sequence
 from typing import Protocol
 
 from plystorm.protocol.request import Request
+from plystorm.scoring.score import WIN, is_decisive
 from plystorm.tree.iterations import Clock, Iteration, current_iteration, reason_to_finish
 from plystorm.tree.node import Leaf, NodeResult
 from plystorm.tree.planner import needed_leaves
@@ -88,3 +89,30 @@ class OneLeaf:
 
     def results(self) -> list[NodeResult]:
         return self._results
+
+
+class Helping:
+    """Deepens a selective search for the sake of its table entries, and keeps no results."""
+
+    listed_plies = 0
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self._depth = 1
+        self._last_depth = request.game.plies_left(request.position) - 1
+
+    def iteration(self, clock: Clock, now: float) -> Iteration | None:
+        return Iteration(self._depth, clock.end) if self._depth <= self._last_depth else None
+
+    def next_leaf(self, depth: int) -> Leaf | None:
+        return Leaf(depth, (), -WIN, WIN) if depth == self._depth else None
+
+    def record(self, results: Sequence[NodeResult], settled: bool = False) -> None:
+        if settled:
+            _, _, (score, _, _), _ = results[0]
+            if is_decisive(score) and not self.request.lines:
+                self._last_depth = self._depth
+            self._depth += 1
+
+    def results(self) -> list[NodeResult]:
+        return []

@@ -83,8 +83,9 @@ class LeafSearch:
         final_score = request.game.final_score(position)
         if final_score is None:
             self._search = pool.borrow(self._scorer)
-            if self._scorer.selective and request.lines and not path:
-                cast(SelectiveSearch, self._search).lines = request.lines
+            if self._scorer.selective and not path:
+                selective = cast(SelectiveSearch, self._search)
+                selective.lines, selective.cooperates = request.lines or 1, True
             remaining = SOLVE if depth == SOLVE else depth - ply
             self._search.start(position, remaining, from_root(alpha, ply), from_root(beta, ply))
         else:

@@ -9,7 +9,7 @@ from plystorm.tree.node import NodeResult
 from plystorm.tree.search_tree import SearchTree, scorer_of
 from plystorm.worker.driver import Driver
 from plystorm.worker.expansion import expand, score_leaves
-from plystorm.worker.goals import Fallback, Goal, OneLeaf, WholeRequest
+from plystorm.worker.goals import Fallback, Goal, Helping, OneLeaf, WholeRequest
 from plystorm.worker.leaf_search import SearchPool
 
 
@@ -28,6 +28,8 @@ class RunningJob:
         """The coordinator searches no plug-in, so the slot secures a sound move before all else."""
         if job.leaf:
             self._goal: Goal = OneLeaf(request, job.leaf)
+        elif job.helps_through:
+            self._goal = Helping(request)
         else:
             self._goal = WholeRequest(tree := SearchTree(request))
             if request.game.is_plugin:
@@ -79,7 +81,7 @@ class RunningJob:
 
 
 class RunningHelper(RunningJob):
-    """Searches what another slot does, and gives it nothing but table entries (Lazy SMP)."""
+    """Searches what another slot does, and gives it nothing but table entries."""
 
     def __init__(self, job: Job, pool: SearchPool, now: Callable[[], float]) -> None:
         super().__init__(job, pool, now)

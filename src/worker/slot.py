@@ -34,6 +34,8 @@ HAND_OVER_AGAIN_SECONDS = 0.25
 """A hand-over that has not led to new jobs by then is repeated."""
 # A job reports each time that it has grown older by a quarter, within these limits.
 REPORT_SECONDS = 0.025, 1.0
+ASK_FOR_HELP_SECONDS = 0.001
+"""The first time slice of a search that idle slots can help."""
 MOST_SUSPENDED = 8
 """Interrupted jobs whose stacks a slot keeps."""
 
@@ -94,6 +96,8 @@ class Slot:
     @property
     def slice_seconds(self) -> float:
         job = self._job
+        if job is not None and job.can_use_help and not job.seconds:
+            return ASK_FOR_HELP_SECONDS
         if job is None or job.whole or job.admitted.due is not None:
             return TIME_SLICE_SECONDS
         return min(max(TIME_SLICE_SECONDS, self._slots / CHECK_INS_PER_SECOND), LONGEST_SLICE)

@@ -23,6 +23,7 @@ include "threats.pxi"
 include "table.pxi"
 include "moves.pxi"
 include "pruning.pxi"
+include "cooperation.pxi"
 include "visit.pxi"
 include "alphabeta.pxi"
 include "root.pxi"
@@ -39,6 +40,7 @@ cdef class Search(PausableSearch):
     cdef Undo *undo_stack
     cdef bint selective
     cdef public int lines
+    cdef public bint cooperates
 
     def __init__(self, Rules rules, table, selective):
         self.rules = rules
@@ -77,6 +79,7 @@ cdef class Search(PausableSearch):
         cdef State *state = &self.state
         state.selective = self.selective and depth != SOLVE
         state.lines, self.lines = self.lines if state.selective else 1, 1
+        state.cooperates = self.cooperates and state.selective
         state.table.tag = self.rules.lookups.identity * (3 if state.selective else 1)
         state.board.undo = self.undo_stack
         set_up(&state.board, owners, side)

@@ -40,31 +40,43 @@ cdef inline void set_up_child(Node *node, Node *child) noexcept nogil:
 cdef inline bint play_next(State *state, Node *node) noexcept nogil:
     """Plays the next move that is worth a search. False if there is none."""
     cdef Board *board = &state.board
-    cdef bint first  # whether the move is among those that get the full window
     if node.alpha >= node.beta:
         return False  # The beta cutoff.
     if not node.move_count:
         list_moves(state, node)
+    if (node.taken_up or not choose_move(state, node)) and not takes_up_again(node):
+        return False
+    if board.threats[board.side][node.cell] == MAKES_FIVE:
+        note_score(state, node, WIN - 1)  # Only a root of several lines comes here.
+        return play_next(state, node)
+    node.stage = FULL_WINDOW if is_first(state, node) else NULL_WINDOW
+    node.cost, node.reduction = PLY, 0
+    if state.selective:
+        set_cost(state, node)
+    prefetch(bucket_of(&state.table, key_after(board, node.cell)))
+    make_move(board, node.cell)
+    mark_move(state, node, True)
+    return True
+
+
+cdef inline bint is_first(State *state, Node *node) noexcept nogil:
+    return node.tried <= (state.lines if node == state.root else 1)
+
+
+cdef inline bint choose_move(State *state, Node *node) noexcept nogil:
+    """Goes on through the list, past the moves that the selective search leaves out."""
     while node.tried < node.move_count:
         node.cell = pick_move(node)
-        if board.threats[board.side][node.cell] == MAKES_FIVE:
-            note_score(state, node, WIN - 1)  # Only a root of several lines comes here.
-            return play_next(state, node)
-        node.cost, node.reduction = PLY, 0
-        first = node.tried <= (state.lines if node == state.root else 1)
-        node.stage = FULL_WINDOW if first else NULL_WINDOW
-        if state.selective:
-            if not first and prunes_late_moves(state, node):
-                node.pruned = True
-                return False
-            if not first and is_futile(state, node):
-                node.best = max(node.best, node.static_eval)
-                node.survivors += 1
-                continue
-            set_cost(state, node)
-        prefetch(bucket_of(&state.table, key_after(board, node.cell)))
-        make_move(board, node.cell)
-        return True
+        if not state.selective or is_first(state, node):
+            return True
+        if prunes_late_moves(state, node):
+            node.pruned = True
+            return False
+        if is_futile(state, node):
+            node.best = max(node.best, node.static_eval)
+            node.survivors += 1
+        elif not puts_off(state, node):
+            return True
     return False
 
 
@@ -83,6 +95,7 @@ cdef inline void take_score(State *state, Node *node, int score) noexcept nogil:
         if score < node.beta:
             node.stage = FULL_WINDOW
             return
+    mark_move(state, node, False)
     unmake_move(&state.board)
     node.stage = BETWEEN_MOVES
     update_history(state, node, score >= node.beta)

@@ -55,6 +55,7 @@ cdef enum:
     COUNT_BITS = 9
     FEATURES = 32           # of a cell, half of them for each side
     HIDDEN = 32
+    MOST_PUT_OFF = 4
 
 # What a table entry's score is: a lower bound, an upper bound, or both.
 cdef enum:
@@ -156,6 +157,10 @@ cdef struct GomokuTable:
     Word buckets
     Word tag
 
+# A move as `pick_move` handed it out.
+cdef struct Pick:
+    int move, tried
+
 cdef struct Node:
     int alpha, beta, depth
     int original_alpha
@@ -174,6 +179,8 @@ cdef struct Node:
     int cost, reduction     # the depth that it uses up, and more if it turns out poor
     int tried, survivors    # the moves so far, and those of them that are not seen to lose
     int last_pick, top_rank
+    Pick put_off[MOST_PUT_OFF]          # see cooperation.pxi
+    int put_off_count, taken_up
     int move_count
     int moves[LARGEST * LARGEST]        # rank << CELL_BITS | cell
 
@@ -184,6 +191,7 @@ cdef struct State:
     Node *top               # NULL between searches of the root
     long long nodes
     bint selective, solving
+    bint cooperates                     # whether other threads may search the same position
     int depth, alpha, beta
     int lines                           # how many of the root's moves get their values
     int lower, upper, best_cell         # what is proved of the root

@@ -53,7 +53,7 @@ cdef inline bint visit(State *state, Node *node) noexcept nogil:
     node.original_alpha = node.alpha
     node.best = -WIN
     node.best_cell = node.table_move = NO_CELL
-    node.move_count = node.tried = node.survivors = 0
+    node.move_count = node.tried = node.survivors = node.put_off_count = node.taken_up = 0
     node.pruned = node.evaluated = False
     node.stage = BETWEEN_MOVES
     return visit_selectively(state, node) if state.selective else visit_exactly(state, node)

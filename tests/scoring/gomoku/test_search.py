@@ -156,6 +156,26 @@ def test_several_lines_each_have_a_score_and_a_line():
     assert all(line[0] == move and len(line) > 2 for move, line in lines.items())
 
 
+def test_searches_that_cooperate_in_turns_prove_only_what_holds():
+    game, rng = game_named("gomoku:8"), random.Random(3)
+    solver, proofs = new_search(game_named("mnk:8,8,5"), TranspositionTable(4)), 0
+    for _ in range(150):
+        position, table = without_fours(game, rng, rng.randint(22, 34), 8), TranspositionTable(1)
+        searches = [selective_search(game, table) for _ in range(2)]
+        for search in searches:
+            search.cooperates = True
+            search.start(position, 7, -WIN, WIN)
+        while not all([search.run(0, nodes=5) for search in searches]):  # noqa: C419 - both run
+            pass
+        for score in {search.bounds()[0] for search in searches}:
+            if 5 < WIN - abs(score) <= 11:
+                alpha = score - 1 if score > 0 else score
+                lower, upper = settle(solver, position, SOLVE, alpha, alpha + 1)
+                assert lower >= score if score > 0 else upper <= score
+                proofs += 1
+    assert proofs > 10
+
+
 def test_pauses_do_not_change_a_selective_search():
     position, results = plain.after(GOMOKU, "h8 h7 k5 j6 i7"), []
     for nodes in (0, 37):
