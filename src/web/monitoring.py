@@ -22,7 +22,8 @@ class HealthCheck:
     """Callers share one probe, so that a route with no token cannot load the cluster."""
 
     def __init__(self, engine: BaseEngine) -> None:
-        self._ask = partial(engine.analyze, "XX.OO....", timeout=HEALTH_TIMEOUT_SECONDS)
+        # A solve states no time, so it goes ahead of the searches that have had some.
+        self._ask = partial(engine.analyze, "XX.OO....", solve=True, timeout=HEALTH_TIMEOUT_SECONDS)
         self._probe: asyncio.Task[Reply] | None = None
         self._asked_at = 0.0
 

@@ -164,7 +164,8 @@ def test_the_webs_position():
     assert (shown.legal_moves, shown.grid) == (["one", "two"], None)
 
 
-def test_the_page_is_told_how_to_show_it():
+def test_the_page_is_told_how_to_show_it(monkeypatch):
+    monkeypatch.setattr(catalog.registry, "loaded", list)  # other tests have a plug-in of its name
     shown = appearances()
     assert shown["misere"].title == "Misère"
     assert shown["takeaway"] == shown["*"] == Appearance()
