@@ -80,6 +80,16 @@ def test_first_column_in_a_review_and_in_a_proof(plystorm, tmp_path):
     assert "--first-column 0" in plystorm(*solve, options[0]).err
 
 
+@pytest.mark.parametrize("delimiter", [",", " "])
+@pytest.mark.parametrize("grid", [SIGNED, GRID[::-1].T])
+def test_what_numpy_saves(plystorm, tmp_path, grid, delimiter):
+    numpy.savetxt(tmp_path / "text", [grid.flatten()] * 2, delimiter=delimiter)
+    found = replies(plystorm("analyze", tmp_path / "text", "--game=connect4", "--depth=1"))
+    assert [each["board"] for each in found] == [AFTER_4453] * 2
+    numpy.save(tmp_path / "binary", grid)
+    assert "a NumPy array" in plystorm("analyze", tmp_path / "binary.npy").err
+
+
 def test_both_uci_sets(plystorm, shared_data):
     folder = shared_data / "records"
     four = replies(plystorm("analyze", folder / "connect-4.data", "--game=connect4", "--solve"))

@@ -93,6 +93,12 @@ def test_check_game_explains_a_mistake(run, tmp_path, right, wrong, words):
     assert "Traceback" not in checked.stderr
 
 
+def test_play_may_return_nothing_where_the_turn_passes(run, tmp_path):
+    (tmp_path / "race.py").write_text(GAME.replace("return False", "if move == 3: return True"))
+    checked = run("check-game", "race.py", "--perft=1")
+    assert "agreed with Python's in all of them" in checked.stdout
+
+
 def test_check_game_counts_lines_and_nodes(run):
     checked = run("check-game", "race.py", "--perft=3")
     assert checked.returncode == 0

@@ -10,6 +10,7 @@ from plystorm.errors import RequestError
 from plystorm.formats.reading.lines import Line
 from plystorm.formats.reading.reader import Defaults
 from plystorm.formats.reading.table import SEPARATORS, TableReader, split_row
+from plystorm.games.notation.spelling import CELL_NUMBER
 from plystorm.protocol.parse import parse_request
 from plystorm.protocol.position import read_markers
 from plystorm.protocol.values import bad_message
@@ -17,7 +18,7 @@ from plystorm.protocol.values import bad_message
 FEWEST_CELLS = 9
 MOST_LOOKALIKES = 3
 """An index, a side and a label beside the cells may look like cells too."""
-_CELL = re.compile(r"-?[0-2](\.0*)?|\D?\ufe0f?")
+_CELL = re.compile(CELL_NUMBER.pattern + r"|\D?\ufe0f?")
 
 
 class CellsReader(TableReader):

@@ -16,6 +16,7 @@ _NOT_TEXT = {
     b"PK\x03\x04": "a workbook or a zip archive; save it as CSV",
     b"\xd0\xcf\x11\xe0": "an old Excel workbook; save it as CSV",
     b"\x1f\x8b": "compressed; pipe it through gunzip and give - as the file",
+    b"\x93NUMPY": "a NumPy array; load it and call score_many, or save it as CSV",
 }
 _COMMENT = re.compile(r"\s*(//|```|#(?!N/A|[A-Z/0]+[!?]))")
 
@@ -39,7 +40,7 @@ class Lines(Iterator[Line]):
         self.status = os.fstat(raw.fileno())
         self.is_stream = not stat.S_ISREG(self.status.st_mode)
         buffered = io.BufferedReader(raw)
-        start = buffered.peek(4)[:4]
+        start = buffered.peek()
         for signature, kind in _NOT_TEXT.items():
             if start.startswith(signature):
                 buffered.close()

@@ -14,6 +14,8 @@ Markers = tuple[str, ...]
 ROWS, ROWS_UP, COLUMNS_UP = ORDERS = "rows", "rows-up", "columns-up"
 
 NAME_THE_SYMBOLS = "; markers (--markers A,B,C) can name the symbols for X, O and an empty cell"
+CELL_NUMBER = re.compile(r"-?[0-2](\.0*([eE][+-]?0+)?)?")
+"""As programs print it: 1, -1.0, or 1.00e+00."""
 
 _MARK_OF = {"X": "X", "x": "X", "O": "O", "o": "O"} | dict.fromkeys(("", " ", ".", "-", "_"), ".")
 _MARK_OF_DIGIT = {"0": ".", "1": "X", "2": "O", "-1": "O"}
@@ -22,7 +24,6 @@ _BLANKS = re.compile(r"[XxOobB\s/|,;]+")
 _PRINTED = re.compile(
     r"\s*(?:np\.|numpy\.)?(?:array|tensor)\((\[.*\]),?\s*(?:dtype=\S+)?\s*\)\s*", re.S
 )
-_NUMBER = re.compile(r"-?[0-2](\.0*)?")
 _SELECTORS = "\ufe0e\ufe0f"
 _LOOKALIKES = str.maketrans({"\N{MIDDLE DOT}": ".", "\ufeff": None, "\N{ZERO WIDTH SPACE}": None})
 
@@ -85,7 +86,8 @@ def _numbers_in(text: str, count: int) -> object:
     # NumPy wraps a long row.
     parts = text.split("]") if "]" in text else re.split(r"[/\n]|\\n", text)
     rows = [row for part in parts if (row := re.findall(r"[^\s,;|\[]+", part))]
-    if sum(map(len, rows)) != count or not all(_NUMBER.fullmatch(each) for r in rows for each in r):
+    cells = [each for row in rows for each in row]
+    if len(cells) != count or not all(map(CELL_NUMBER.fullmatch, cells)):
         return None
     if not re.search(r"[-.\[]", text):
         return None
@@ -108,7 +110,7 @@ def _digits_of(number: int, count: int) -> str:
     if len(str(number)) < count:
         raise ValueError(
             f"the number {number} has fewer digits than the board's {count} cells; "
-            "give it as text, which keeps leading zeros"
+            "give a board or moves as text, which keeps leading zeros"
         )
     return str(number)
 
@@ -196,7 +198,7 @@ def _symbol(cell: object, number: int) -> str:
         return ""
     if isinstance(cell, int | float) and not isinstance(cell, bool) and cell in range(-1, 1000):
         return str(int(cell))
-    if isinstance(cell, str) and _NUMBER.fullmatch(cell.strip()):
+    if isinstance(cell, str) and CELL_NUMBER.fullmatch(cell.strip()):
         return str(int(float(cell)))
     if isinstance(cell, str) and (cell.strip() in _MARK_OF or re.fullmatch(" *[0-9]{1,3} *", cell)):
         return cell.strip()

@@ -42,7 +42,8 @@ class Notation:
         except RequestError:
             raise
         except ValueError as error:
-            raise RequestError("bad_board", "board", str(error)[:500]) from None
+            message = f"as a board of {self._game.name}: {error}"
+            raise RequestError("bad_board", "board", message[:500]) from None
         return position._replace(to_move=to_move or position.to_move)
 
     def read_moves(self, position: "Position", moves: object) -> tuple[list[str], "Position"]:

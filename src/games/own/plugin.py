@@ -125,7 +125,7 @@ class Plugin(Rules[PluginPosition]):
 def flaw_of_result(result: object, margins: bool) -> str | None:
     """What a finished game's result should have been, if it is not that."""
     if not margins:
-        return None if result in (1, 0, -1) else "1, 0, -1 or None"
+        return None if result in (1, 0, -1) else "1, 0 or -1 (a margin needs `margins = True`)"
     is_margin = isinstance(result, Integral) and abs(int(result)) <= HEURISTIC_LIMIT
     return None if is_margin else f"an integer within {HEURISTIC_LIMIT:,} of 0"
 

@@ -71,7 +71,8 @@ def _advance(integers: Any, size: int, move: int, steps: int, out: Any, found: A
     state, moves = carray(integers, size), carray(out, MOST_MOVES)
     try:
         if steps & PLAY:
-            found[0] = bool(rules.play(state, move))
+            again = rules.play(state, move)
+            found[0] = again is not None and bool(again)
         found[1] = _integer(rules.moves(_read_only(state), moves), rules.moves)
         if not found[1]:
             found[2] = _integer(rules.result(_read_only(state)), rules.result)
