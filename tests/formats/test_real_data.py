@@ -249,3 +249,20 @@ def test_such_a_csv_resumes_and_has_each_moves_value(run, tmp_path, text):
 def test_a_record_names_its_rule(run, rule, game):
     [reply] = replies(run("analyze", PSQ.replace("Freestyle", rule), "--depth=1"))
     assert reply["game"] == game
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "game"),
+    [
+        (SGF, ["--game=renju"], "renju"),
+        (SGF.replace("SZ", "RU[1]SZ"), ["--game=renju"], "gomoku-exact"),
+        (SGF.replace("SZ", "RU[Japanese]SZ"), [], "gomoku"),
+        (PSQ.removesuffix("1,Freestyle\n"), ["--game=gomoku-exact"], "gomoku-exact"),
+        ("one\ntwo\n8,8,0\n8,9,31\n", ["--game=renju"], "renju"),
+        ("one\ntwo\n8,8,0\n8,9,31\n", ["--game=gomoku"], "gomoku:20"),
+        ('[Rule "Renju"]\n1. h8 h9\n', [], "renju"),
+    ],
+)
+def test_the_rule_is_the_records_or_else_the_one_asked_for(run, text, options, game):
+    [reply] = replies(run("analyze", text, "--depth=1", *options))
+    assert reply["game"] == game

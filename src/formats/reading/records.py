@@ -18,7 +18,12 @@ _SGF_VALUE = re.compile(r"\[(?:\\.|[^\]\\])*+\]", re.DOTALL)
 _TAG = r'\s*\[(\w+) "(.*)"\]'
 _MOVE_NUMBER = re.compile(r"(?<!\S)([0-9]{1,3})(?:\.+|\))")
 _RESULT = re.compile(r"\s(1-0|0-1|1/2-1/2|½-½|\*)\s*$")
-_GOMOKU_RULES = {"freestyle": "gomoku", "standard": "gomoku-exact", "renju": "renju"}
+_GOMOKU_RULES = {
+    **dict.fromkeys(("freestyle", "0"), "gomoku"),
+    **dict.fromkeys(("standard", "1"), "gomoku-exact"),
+    **dict.fromkeys(("renju", "4"), "renju"),
+}
+"""By name, and by Gomocup's number."""
 
 
 class Form(NamedTuple):
@@ -35,22 +40,25 @@ def form_of(text: str) -> Form | None:
     return next((form for form in _FORMS if form.opening.match(text)), None)
 
 
-def _psq(text: str, _defaults: Mapping[str, Any]) -> list[Fields]:
+def _psq(text: str, defaults: Mapping[str, Any]) -> list[Fields]:
     header, *lines = text.strip().splitlines()
     width, height = re.findall(_PSQ_HEADER, header)[0]
     moves, rest = _timed_moves(lines)
     rules = [match[1] for line in rest if (match := re.fullmatch(r"[0-9]+,([A-Za-z]+)", line))]
     names = [line for line in rest if not re.fullmatch(r"-?[0-9]+(,[A-Za-z]+)?", line)]
-    game = _gomoku(rules[0] if rules else "freestyle", f"{width}x{height}")
+    if rules and rules[0].lower() not in _GOMOKU_RULES:
+        raise bad_message(f"its rule is {quoted(rules[0])}, not Freestyle, Standard or Renju")
+    game = _gomoku(rules[0] if rules else "", f"{width}x{height}", defaults)
     return [{"game": game, "moves": moves, "meta": {"players": names[:2]} if names else None}]
 
 
-def _rec(text: str, _defaults: Mapping[str, Any]) -> list[Fields]:
+def _rec(text: str, defaults: Mapping[str, Any]) -> list[Fields]:
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     moves, rest = _timed_moves(lines[2:])
     if rest or not moves:
         raise bad_message("it should have two names, and then moves such as 10,10,703")
-    return [{"game": "gomoku:20", "moves": moves, "meta": {"players": lines[:2]}}]
+    game = "gomoku:20" if _family_asked(defaults) == "gomoku" else defaults["game"]
+    return [{"game": game, "moves": moves, "meta": {"players": lines[:2]}}]
 
 
 def _timed_moves(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -74,11 +82,15 @@ def _cell(x: int, y: int) -> str:
     return f"{ascii_lowercase[x - 1]}{y}" if 1 <= x <= len(ascii_lowercase) else f"{x},{y}"
 
 
-def _gomoku(rule: str, size: str) -> str:
-    if rule.lower() not in _GOMOKU_RULES:
-        raise bad_message(f"its rule is {quoted(rule)}, not Freestyle, Standard or Renju")
-    family = _GOMOKU_RULES[rule.lower()]
+def _gomoku(rule: str, size: str, defaults: Mapping[str, Any]) -> str:
+    family = _GOMOKU_RULES.get(rule.lower()) or _family_asked(defaults)
     return family if size in ("15", "15x15") else f"{family}:{size}"
+
+
+def _family_asked(defaults: Mapping[str, Any]) -> str:
+    """For a record that does not name its rule."""
+    family = game_of(defaults).name.partition(":")[0]
+    return family if family in _GOMOKU_RULES.values() else "gomoku"
 
 
 def _sgf(text: str, defaults: Mapping[str, Any]) -> list[Fields]:
@@ -103,8 +115,8 @@ def _sgf_game(nodes: list[dict[str, list[str]]], defaults: Mapping[str, Any]) ->
         raise bad_message("it is of another game than gomoku, which has GM[4]")
     if any(node.keys() & {"AB", "AW", "AE"} for node in nodes[1:]):
         raise bad_message("it adds or removes stones in mid-game")
-    rule = root.get("RU", "") if root.get("RU", "").lower() in _GOMOKU_RULES else "freestyle"
-    fields: Fields = {"game": _gomoku(rule, root.get("SZ", "15").replace(":", "x"))}
+    size = root.get("SZ", "15").replace(":", "x")
+    fields: Fields = {"game": _gomoku(root.get("RU", ""), size, defaults)}
 
     def cell(point: str) -> str:
         if not re.fullmatch("[a-z]{2}", point):
@@ -147,7 +159,8 @@ def _move_list(text: str, defaults: Mapping[str, Any]) -> list[Fields]:
     fields: Fields = {"moves": moves, "meta": meta or None}
     # A list does not name its game, but its moves may rule out the default.
     if "game" not in defaults and not all(re.fullmatch("[a-cA-C][1-3]", each) for each in moves):
-        fields["game"] = "connect4" if all(map(str.isdigit, moves)) else "gomoku"
+        gomoku = _gomoku(meta.get("Rule", ""), "15", defaults)
+        fields["game"] = "connect4" if all(map(str.isdigit, moves)) else gomoku
     return [fields]
 
 
