@@ -34,10 +34,18 @@ def abridged(node: TreeNode) -> TreeNode:
     children = node.children
     if len(children) > _MOST_MOVES:
         sign = -1 if node.role == "max" else 1
-        scored = [child for child in children if child.score is not None]
-        scored.sort(key=lambda child: (not child.best, sign * (child.score or 0)))
+        scored = [child for child in children if child.best or _tells_more(child, node)]
+        scored.sort(
+            key=lambda each: (not each.best, each.bound != "exact", sign * (each.score or 0))
+        )
         children = scored[:_BEST_FEW]
     return replace(node, children=[abridged(child) for child in children])
+
+
+def _tells_more(child: TreeNode, parent: TreeNode) -> bool:
+    """Than that it is no better than the best move, which holds for every corner of the board."""
+    repeats = child.score == parent.score and child.bound not in ("exact", parent.bound)
+    return child.score is not None and not repeats
 
 
 def as_text(root: TreeNode) -> str:

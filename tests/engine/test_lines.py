@@ -86,6 +86,22 @@ def test_gomoku_goes_on_after_its_first_proof(embedded):
     assert [len(each.line) for each in reply.scores[:3]] == [1, 2, 2]
 
 
+@pytest.mark.parametrize("game", ["gomoku", "gomoku-exact", "renju"])
+def test_the_quickest_wins_are_among_the_lines(embedded, game):
+    asked = {"game": game, "moves": "h8 a1 i8 a15 j8 o1"}
+    best = embedded.analyze(asked, lines=2, time_ms=30_000).scores[:2]
+    assert {(each.move, each.plies) for each in best} == {("g8", 3), ("k8", 3)}
+    solved = embedded.analyze(asked, solve=True, timeout=60)
+    assert (solved.score, solved.exact) == (WIN - 3, True)
+
+
+def test_a_wide_tree_shows_the_lines_and_no_corners(plystorm):
+    asked = "--game=renju", "--moves=h8 h7 k5 j6 i7", "--lines=3", "--time-ms=300", "--levels=1"
+    rows = [row.split() for row in plystorm("tree", *asked).out.splitlines() if " min " in row]
+    assert [row[-1].startswith("<=") for row in rows[:3]] == [False] * 3
+    assert not any(row[1][1:] == "1" for row in rows[:3])
+
+
 def test_the_command_line_shows_them(plystorm, tmp_path):
     asked = "--game", "connect4", "--depth", 6, "--lines", 2
     status, out, _ = plystorm("move", *asked, "--moves", "44")

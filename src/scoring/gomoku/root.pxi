@@ -52,7 +52,7 @@ cdef inline void open_root(State *state) noexcept nogil:
     if not visit(state, root):
         list_moves(state, root)
         if state.lines > 1:
-            favour_earlier_lines(state, root)
+            favour_likely_lines(state, root)
         state.top = root
         return
     state.top = NULL
@@ -63,12 +63,20 @@ cdef inline void open_root(State *state) noexcept nogil:
     state.move_lower[root.best_cell] = state.move_upper[root.best_cell] = root.best
 
 
-cdef inline void favour_earlier_lines(State *state, Node *root) noexcept nogil:
-    """The moves that had values in the iteration before go first, the best of them at the head."""
+cdef inline void favour_likely_lines(State *state, Node *root) noexcept nogil:
+    """Quick wins go first, since any proofs fill the lines. Then the last iteration's values."""
+    cdef Board *board = &state.board
+    cdef int ending = static_ending(board)
+    cdef int winner = static_ending_move(board, ending) if ending > 0 else NO_CELL
     cdef int at, cell, score
+    state.vcf_budget = 1000
+    if not ending and find_vcf(state, NO_CELL):
+        winner = state.vcf_move
     for at in range(root.move_count):
         cell = root.moves[at] & (1 << CELL_BITS) - 1
         score = min(state.earlier_lower[cell], LIKELY_WIN)
+        if cell == winner or board.threats[board.side][cell] >= MAKES_OPEN_FOUR:
+            score = LIKELY_WIN + board.threats[board.side][cell]
         if score > -LIKELY_WIN:
             root.moves[at] = 8 * FARTHEST_RANK + LIKELY_WIN + score << CELL_BITS | cell
 

@@ -65,12 +65,15 @@ cdef inline bint visit_exactly(State *state, Node *node) noexcept nogil:
     if node.depth == 0:
         return settle(node, evaluate(board, node.hidden))
 
-    # 1. Mate-distance pruning: with no static ending, neither side wins very soon.
+    # 1. Mate-distance pruning: with no static ending, neither side wins very soon. But in renju
+    # any stone may leave Black without a move.
     cdef int ply = node - state.root
-    cdef int upper, lower
-    if ply and not board.lookups.renju:
-        upper = WIN - ply - (3 if node.danger == MAKES_FIVE else 5)
-        lower = ply + (4 if node.danger else 6) - WIN
+    cdef int upper = WIN - ply - 1
+    cdef int lower = ply + 2 - WIN
+    if ply:
+        if not board.lookups.renju:
+            upper -= 2 if node.danger == MAKES_FIVE else 4
+            lower += 2 if node.danger else 4
         if state.solving:
             upper = 0 if can_be_stopped(board, board.side) else upper
             lower = 0 if can_be_stopped(board, 1 - board.side) else lower
