@@ -258,7 +258,7 @@ def test_a_record_names_its_rule(run, rule, game):
         (SGF.replace("SZ", "RU[1]SZ"), ["--game=renju"], "gomoku-exact"),
         (SGF.replace("SZ", "RU[Japanese]SZ"), [], "gomoku"),
         (PSQ.removesuffix("1,Freestyle\n"), ["--game=gomoku-exact"], "gomoku-exact"),
-        ("one\ntwo\n8,8,0\n8,9,31\n", ["--game=renju"], "renju"),
+        ("one\ntwo\n8,8,0\n8,9,31\n", ["--game=gomoku-exact"], "gomoku-exact:20"),
         ("one\ntwo\n8,8,0\n8,9,31\n", ["--game=gomoku"], "gomoku:20"),
         ('[Rule "Renju"]\n1. h8 h9\n', [], "renju"),
     ],

@@ -57,8 +57,7 @@ def _rec(text: str, defaults: Mapping[str, Any]) -> list[Fields]:
     moves, rest = _timed_moves(lines[2:])
     if rest or not moves:
         raise bad_message("it should have two names, and then moves such as 10,10,703")
-    game = "gomoku:20" if _family_asked(defaults) == "gomoku" else defaults["game"]
-    return [{"game": game, "moves": moves, "meta": {"players": lines[:2]}}]
+    return [{"game": _gomoku("", "20", defaults), "moves": moves, "meta": {"players": lines[:2]}}]
 
 
 def _timed_moves(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -83,14 +82,10 @@ def _cell(x: int, y: int) -> str:
 
 
 def _gomoku(rule: str, size: str, defaults: Mapping[str, Any]) -> str:
-    family = _GOMOKU_RULES.get(rule.lower()) or _family_asked(defaults)
+    """A record that does not name its rule has the one that was asked for."""
+    asked = game_of(defaults).name.partition(":")[0]
+    family = _GOMOKU_RULES.get(rule.lower(), asked if asked in _GOMOKU_RULES.values() else "gomoku")
     return family if size in ("15", "15x15") else f"{family}:{size}"
-
-
-def _family_asked(defaults: Mapping[str, Any]) -> str:
-    """For a record that does not name its rule."""
-    family = game_of(defaults).name.partition(":")[0]
-    return family if family in _GOMOKU_RULES.values() else "gomoku"
 
 
 def _sgf(text: str, defaults: Mapping[str, Any]) -> list[Fields]:
