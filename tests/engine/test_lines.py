@@ -69,9 +69,11 @@ def test_a_weak_solve_gives_the_best_outcomes(embedded):
 
 @pytest.mark.parametrize(("game", "moves"), [("renju", "h8 h7 k5 j6 i7"), ("connect4:9x7", "5 5")])
 def test_lines_under_a_clock(engine, game, moves):
-    best = engine.analyze(game=game, moves=moves, lines=3, time_ms=300).scores[:3]
-    assert [each.score for each in best] == sorted((each.score for each in best), reverse=True)
-    assert all(each.bound == "exact" and len(each.line) > 1 for each in best)
+    """The second search meets the first one's deeper entries in the table."""
+    for time_ms in (1500, 700):
+        best = engine.analyze(game=game, moves=moves, lines=3, time_ms=time_ms).scores[:3]
+        assert [each.score for each in best] == sorted((each.score for each in best), reverse=True)
+        assert [(each.bound, len(each.line) > 1) for each in best] == [("exact", True)] * 3
 
 
 def test_gomoku_goes_on_after_its_first_proof(embedded):

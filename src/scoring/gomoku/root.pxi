@@ -141,6 +141,8 @@ cdef inline int pv_move(State *state, int score, int depth) noexcept nogil:
         return allowed_or_first(board, find_threat(board, 1 - board.side, MAKES_OPEN_FOUR, 0))
     cdef ScoreEntry entry = probe(&state.table, key_of(&state.board))
     cdef bint secured
+    if entry.bound and state.selective and max(abs(entry.score), abs(score)) <= HEURISTIC_LIMIT:
+        return entry.cell  # Another thread, or an earlier search, may have left another estimate.
     if entry.bound and entry.score == score and (state.selective or entry.depth == depth):
         secured = entry.bound & LOWER or (state.selective and score < -HEURISTIC_LIMIT)
         return entry.cell if secured else NO_CELL
