@@ -77,6 +77,19 @@ def test_a_game_has_its_own_pieces_and_sides(page, game, pieces, side):
     expect(page.locator(f".board.{pieces}")).to_be_visible()
 
 
+@pytest.mark.parametrize(
+    ("link", "control"),
+    [("/#/play", ".cell"), ("/#/tree?moves=b2+b1+a1+c3&step=1", "[data-part=forward]")],
+)
+def test_a_view_that_is_being_left_does_not_take_the_address_back(page, link, control):
+    page.goto(link)
+    page.locator(control).first.click(trial=True)
+    # In one task, so that the view acts before the page hears of the new address.
+    leave = "control => { location.hash = '#/games'; control.click(); }"
+    page.locator(control).first.evaluate(leave)
+    expect(page.locator("nav [aria-current=page]")).to_have_text("Games")
+
+
 def test_it_says_when_the_appearances_do_not_arrive_and_asks_again(page):
     page.route("**/v1/appearances", lambda route: route.abort(), times=1)
     page.goto("/#/games")

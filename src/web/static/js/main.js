@@ -6,7 +6,7 @@ import { cloneTemplate } from "./common/dom.js";
 import { LatestTask } from "./common/latest-task.js";
 import { recall } from "./common/memory.js";
 import { notify, notifyFailure } from "./common/notice.js";
-import { currentRoute, linkTo } from "./common/route.js";
+import { enterRoute, linkTo } from "./common/route.js";
 import { openGames } from "./views/games.js";
 import { openPlay } from "./views/play.js";
 import { openReplay } from "./views/replay.js";
@@ -29,7 +29,7 @@ function showView() {
 }
 
 function openView() {
-  const route = currentRoute();
+  const route = enterRoute();
   const name = Object.hasOwn(VIEWS, route.view) ? route.view : "play";
   notify("");
   if (route.view && name !== route.view) notifyFailure("This link names no view of the page.");

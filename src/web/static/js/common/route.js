@@ -1,6 +1,10 @@
 // The part of the address after #, such as #/play?moves=b2+a1&level=4.
 
-export function currentRoute() {
+let shownHash;
+
+/** The route of the view that is about to open, which may then replace it. */
+export function enterRoute() {
+  shownHash = location.hash;
   const [, view, query] = location.hash.match(/^#\/(\w*)\??(.*)/s) ?? [];
   return { view, params: Object.fromEntries(new URLSearchParams(query)) };
 }
@@ -17,7 +21,10 @@ export function linkTo(view, params = {}) {
 
 /** Changes the address without opening the view anew. */
 export function replaceRoute(view, params) {
+  // The address changes before `hashchange` closes the view, which must not undo that meanwhile.
+  if (location.hash !== shownHash) return;
   history.replaceState(null, "", linkTo(view, params));
+  shownHash = location.hash;
 }
 
 /** What names a position, in a link and to the server. */
