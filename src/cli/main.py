@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from plystorm.cli.terminal import FAILURE, complain, exit_status
+from plystorm.cli.terminal import FAILURE, INTERRUPTED, complain, exit_status
 from plystorm.errors import RequestError, SetupError, Unavailable
 
 COMMANDS = {
@@ -49,6 +49,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail(str(error), FAILURE)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), FAILURE)
+    except RuntimeError as error:
+        # Ctrl-C just as `Condition.wait` lets go of its lock comes out as an error about that lock.
+        if not isinstance(error.__context__, KeyboardInterrupt):
+            raise
+        sys.exit(INTERRUPTED)
     sys.exit(0)
 
 

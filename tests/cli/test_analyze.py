@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import signal
+import sys
 
 import pytest
 
@@ -102,6 +103,19 @@ def test_a_pipe_gets_each_reply_before_it_sends_the_next_line(spawn):
     process.send_signal(signal.SIGINT)
     assert process.wait(timeout=30) == 130
     assert process.stderr.read().count("\n") == 1
+
+
+def test_an_interrupt_just_as_a_wait_lets_go_of_its_lock_is_still_an_interrupt(plystorm, saved):
+    def interrupt(_frame, event, called):
+        if event == "c_return" and called.__name__ == "_release_save":
+            raise KeyboardInterrupt
+
+    path = saved('{"game": "gomoku", "moves": "h8", "time_ms": 5000}\n')
+    sys.setprofile(interrupt)
+    try:
+        assert plystorm("analyze", path) == (130, "", "")
+    finally:
+        sys.setprofile(None)
 
 
 def results_in(path):
