@@ -8,22 +8,25 @@ A command takes a group as one parameter, and `with_option_groups` shows Typer i
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import Field, dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 import plystorm
 from plystorm.cli.terminal import results_apart
 from plystorm.formats.reading.argument import read_argument
-from plystorm.games.catalog import DEFAULT_GAME, registry, spellings
+from plystorm.games.catalog import registry
 from plystorm.protocol.parse import parse_request
+from plystorm.protocol.request import DECLARED
 from plystorm.settings import Settings
 
 if TYPE_CHECKING:
     from plystorm.engine.base import BaseEngine
+
+T = TypeVar("T")
 
 _LONGEST_WAIT = 1_000_000
 
@@ -70,61 +73,34 @@ def load_games(files: list[Path] | None, settings: Settings | None = None) -> li
     return paths
 
 
-@dataclass(frozen=True)
+def _flag(field: Field[Any]) -> Any:
+    """What is not a switch or a number is text, such as a list of moves."""
+    kind = next((each for each in (bool, int) if field.type in (each, each | None)), str)
+    # A switch that is off by default needs no --no-NAME.
+    names = [f"--{field.name.replace('_', '-')}"] if field.default is False else []
+    return Annotated[kind | None, _option(field.metadata["panel"], field.metadata["help"], *names)]
+
+
+def _with_flags(*panels: str) -> Callable[[type[T]], type[T]]:
+    """Makes a dataclass of the request's fields in these panels. One that is not given is None."""
+
+    def decorate(group: type[T]) -> type[T]:
+        shown = [each for each in DECLARED.values() if each.metadata["panel"] in panels]
+        group.__annotations__ = {each.name: _flag(each) for each in shown}
+        for each in shown:
+            setattr(group, each.name, None)
+        return dataclass(frozen=True)(group)
+
+    return decorate
+
+
+@_with_flags("Position", "Search")
 class SearchOptions:
     """A request's fields. The protocol's parser checks them, so that the messages are its own."""
 
-    game: Annotated[
-        str | None,
-        _option("Position", f"{', '.join(spellings())}, or yours. Default: {DEFAULT_GAME}."),
-    ] = None
-    board: Annotated[str | None, _option("Position", "The board, by rows from the top.")] = None
-    moves: Annotated[
-        str | None, _option("Position", "Moves to play first, such as 4453 or 'b2 a1'.")
-    ] = None
-    to_move: Annotated[
-        str | None, _option("Position", "X or O. Default: the side with fewer marks.")
-    ] = None
-    markers: Annotated[
-        str | None,
-        _option("Position", "The board's own symbols for X, O and empty, such as A,B or A,B,C."),
-    ] = None
-    order: Annotated[
-        str | None, _option("Position", "Of a board's cells: rows, rows-up or columns-up.")
-    ] = None
-    first_column: Annotated[
-        int | None, _option("Position", "0 or 1 (the default), for Connect Four's moves.")
-    ] = None
-    depth: Annotated[int | None, _option("Search", "Plain minimax to this many plies.")] = None
-    solve: Annotated[
-        bool | None, _option("Search", "Go on until the value is exact.", "--solve")
-    ] = None
-    weak: Annotated[
-        bool | None, _option("Search", "Solve for win, draw or loss alone.", "--weak")
-    ] = None
-    at_least: Annotated[
-        int | None, _option("Search", "Solve only whether the value reaches this score.")
-    ] = None
-    time_ms: Annotated[
-        int | None, _option("Search", "Search time. Default: 1000, if there is no other limit.")
-    ] = None
-    deadline_ms: Annotated[
-        int | None, _option("Search", "Time until the reply is due, waiting included.")
-    ] = None
-    all_scores: Annotated[
-        bool | None, _option("Search", "Give every move a value, not a bound.", "--all-scores")
-    ] = None
-    lines: Annotated[
-        int | None, _option("Search", "Give so many of the best moves a value and a line.")
-    ] = None
-    full_tree: Annotated[
-        bool | None, _option("Search", "Score every position, with no pruning.", "--full-tree")
-    ] = None
-    book: Annotated[bool | None, _option("Search", "Use the opening book. Default: yes.")] = None
-
     def given(self, board: str | None = None) -> dict[str, Any]:
         """The fields that were set, with a board that came as an argument."""
-        if board is not None and self.board is not None:
+        if board is not None and vars(self)["board"] is not None:
             raise typer.BadParameter("give the board once: as BOARD or with --board")
         values = vars(self) | ({} if board is None else {"board": board})
         return {name: value for name, value in values.items() if value is not None}
@@ -141,16 +117,9 @@ class SearchOptions:
         return values
 
 
-@dataclass(frozen=True)
+@_with_flags("Strength")
 class RequestOptions(SearchOptions):
     """For a command that chooses a move."""
-
-    level: Annotated[
-        int | None, _option("Strength", "From 1, a beginner, to 10, best play (the default).")
-    ] = None
-    seed: Annotated[
-        int | None, _option("Strength", "Makes the choices of a level below 10 repeatable.")
-    ] = None
 
 
 @dataclass(frozen=True)

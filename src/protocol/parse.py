@@ -7,25 +7,20 @@ from typing import Any
 from plystorm.errors import RequestError
 from plystorm.games.wording import quoted
 from plystorm.protocol.position import game_of, read_play
-from plystorm.protocol.request import BEST_LEVEL, FIELD_READERS, Request
+from plystorm.protocol.request import BEST_LEVEL, DECLARED, DEFAULT_TIME_MS, FIELD_READERS, Request
 from plystorm.protocol.values import read_switch
 from plystorm.settings import Limits
 
-DEFAULT_TIME_MS = 1000
-
-POSITION_FIELDS = frozenset(
-    {"game", "board", "moves", "to_move", "markers", "order", "first_column"}
-)
-FIELDS = POSITION_FIELDS | FIELD_READERS.keys()
-"""Every field that a request may have."""
+FIELDS = frozenset(DECLARED)
+POSITION_FIELDS = FIELDS - FIELD_READERS.keys()
 SOLVE_FIELDS = "solve", "weak", "at_least"
-LIMIT_FIELDS = frozenset({"depth", *SOLVE_FIELDS, "full_tree", "time_ms", "deadline_ms"})
+LIMIT_FIELDS = frozenset(name for name in DECLARED if DECLARED[name].metadata["role"] == "limit")
 """The fields that say when a search ends."""
 
 
 def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
     """Raises RequestError. A field whose value is None counts as absent."""
-    options = {}
+    options, has_limit = {}, False
     for name, value in fields.items():
         if name in POSITION_FIELDS:
             continue
@@ -33,6 +28,7 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
             raise _unknown(name)
         if value is not None:
             options[name] = FIELD_READERS[name](name, value, limits)
+            has_limit |= name in LIMIT_FIELDS and options[name] is not False
 
     game = game_of(fields)
     _, _, position = read_play(game, fields, limits)
@@ -44,7 +40,7 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
         asked = next(name for name in SOLVE_FIELDS if options.get(name, False) is not False)
         message = f"depth cannot go with {asked}, which searches to the end"
         raise RequestError("bad_field", "depth", message)
-    if not request.solve and all(options.get(name, False) is False for name in LIMIT_FIELDS):
+    if not has_limit:
         request.time_ms = DEFAULT_TIME_MS
     if game.is_tiny or request.level < BEST_LEVEL:
         request.all_scores = True
@@ -62,8 +58,7 @@ def with_defaults(defaults: Mapping[str, Any], own: Mapping[str, Any]) -> dict[s
 
 def _sets_limit(name: str, value: object) -> bool:
     try:
-        is_switch = name in ("solve", "weak", "full_tree")
-        return read_switch(name, value) if is_switch else value is not None
+        return read_switch(name, value) if DECLARED[name].type is bool else value is not None
     except RequestError:
         return False
 

@@ -1,46 +1,100 @@
-"""A request's fields, and the request once they have been checked."""
+"""A request's fields. The parser, the flags and the OpenAPI schema are all made from these."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
+from plystorm.games.catalog import DEFAULT_GAME, spellings
 from plystorm.games.rules import Position, Rules
 from plystorm.protocol import values
+from plystorm.protocol.values import FieldReader, Milliseconds, WholeNumber, switch
 from plystorm.scoring.score import WIN
 
 BEST_LEVEL = 10
+DEFAULT_TIME_MS = 1000
 MOST_KEPT_PLIES = 6
 MOST_LINES = 400
 
-Switch = Annotated[bool, lambda field, value, _limits: values.read_switch(field, value)]
+
+def _kind(panel: str | None = None, role: str | None = None) -> Callable[..., Any]:
+    """A way to declare fields. Their flags are in this panel of `--help`, if they have flags."""
+
+    def declare(text: str, reader: FieldReader | None = None, default: Any = None) -> Any:
+        about = {"help": text, "reader": reader, "panel": panel, "role": role}
+        return field(default=default, metadata=about)
+
+    return declare
+
+
+_position, _search, _strength = _kind("Position"), _kind("Search"), _kind("Strength")
+_limit, _senders, _flagless = _kind("Search", "limit"), _kind(role="sender"), _kind()
+
+
+@dataclass(init=False, repr=False, eq=False)
+class _PositionFields:
+    """`read_play` reads these together, into a request's game and position."""
+
+    game: str = _position(
+        f"{', '.join(spellings())}, or yours. Default: {DEFAULT_GAME}.", default=DEFAULT_GAME
+    )
+    board: str | list[Any] | None = _position("The board, by rows from the top: XX./OO./...")
+    moves: str | list[str | int] | None = _position("Moves to play first, such as 4453 or 'b2 a1'.")
+    to_move: Literal["X", "O"] | None = _position("X or O. Default: the side with fewer marks.")
+    markers: list[str] | None = _position(
+        "The board's own symbols for X, O and empty, such as A,B or A,B,C."
+    )
+    order: Literal["rows", "rows-up", "columns-up"] = _position(
+        "Of a board's cells: rows, rows-up or columns-up.", default="rows"
+    )
+    first_column: int = _position(
+        "0 or 1 (the default), for Connect Four's moves.", WholeNumber(0, 1), 1
+    )
 
 
 @dataclass(slots=True)
 class Request:
-    """A request with no limit of its own has `time_ms` set.
+    """A request that has been checked. One with no limit of its own has `time_ms` set.
 
-    Each field after `position` is declared only here: its name, its type, the `FieldReader`
-    that checks it, and its default. Stored fingerprints follow this order, so add at the end.
+    Stored fingerprints follow the order of the fields, so add at the end.
     """
 
     game: Rules[Any]
     position: Position
-    id: Annotated[str | int | None, values.read_id] = None
-    meta: Annotated[Any, values.read_meta] = None
-    depth: Annotated[int | None, values.whole_number(1, limit="depth")] = None
-    solve: Switch = False
-    time_ms: Annotated[int | None, values.milliseconds(1)] = None
-    deadline_ms: Annotated[int | None, values.milliseconds(0)] = None
-    all_scores: Switch = False
-    book: Switch = True
-    level: Annotated[int, values.whole_number(1, BEST_LEVEL)] = BEST_LEVEL
-    seed: Annotated[int | None, values.read_seed] = None
-    full_tree: Switch = False
-    keep_plies: Annotated[int, values.whole_number(1, MOST_KEPT_PLIES)] = 1
-    progress: Switch = False
-    reply_to: Annotated[str | None, values.read_reply_to] = None
-    weak: Switch = False
-    at_least: Annotated[int | None, values.whole_number(1 - WIN, WIN)] = None
-    lines: Annotated[int | None, values.whole_number(1, MOST_LINES)] = None
+    id: str | int | None = _senders("Echoed in the reply. A cancel names it.", values.read_id)
+    meta: Any = _senders("Any small value, echoed in the reply.", values.read_meta)
+    depth: int | None = _limit("Plain minimax to this many plies.", WholeNumber(1, limit="depth"))
+    solve: bool = _limit("Go on until the value is exact.", switch, False)
+    time_ms: int | None = _limit(
+        f"Search time. Default: {DEFAULT_TIME_MS}, if there is no other limit.", Milliseconds(1)
+    )
+    deadline_ms: int | None = _limit(
+        "Time until the reply is due, waiting included.", Milliseconds(0)
+    )
+    all_scores: bool = _search("Give every move a value, not a bound.", switch, False)
+    book: bool = _search("Use the opening book. Default: yes.", switch, True)
+    level: int = _strength(
+        "From 1, a beginner, to 10, best play (the default).",
+        WholeNumber(1, BEST_LEVEL),
+        BEST_LEVEL,
+    )
+    seed: int | None = _strength("Makes the choices of a lower level repeatable.", values.read_seed)
+    full_tree: bool = _limit("Score every position, with no pruning.", switch, False)
+    keep_plies: int = _flagless(
+        "How many levels of the tree a cluster keeps.", WholeNumber(1, MOST_KEPT_PLIES), 1
+    )
+    progress: bool = _flagless("Send improving replies: over HTTP, as events.", switch, False)
+    reply_to: str | None = _senders("On Kafka, the topic for the reply.", values.read_reply_to)
+    weak: bool = _limit("Solve for win, draw or loss alone.", switch, False)
+    at_least: int | None = _limit(
+        "Solve only whether the value reaches this score.", WholeNumber(1 - WIN, WIN)
+    )
+    lines: int | None = _search(
+        "Give so many of the best moves a value and a line.", WholeNumber(1, MOST_LINES)
+    )
+    fresh_table: str | None = _flagless(
+        "A name. The search uses only what requests with the same name have proved.",
+        values.read_name,
+    )
 
     @property
     def window(self) -> tuple[int, int]:
@@ -50,10 +104,11 @@ class Request:
         return (-1, 1) if self.weak else (-WIN, WIN)
 
 
-FIELD_READERS: dict[str, values.FieldReader] = {
-    name: declared.__metadata__[0]
-    for name, declared in Request.__annotations__.items()
-    if hasattr(declared, "__metadata__")
+DECLARED = {each.name: each for each in fields(_PositionFields) + fields(Request) if each.metadata}
+SENDERS_FIELDS = frozenset(name for name in DECLARED if DECLARED[name].metadata["role"] == "sender")
+"""The fields that have no effect on the search."""
+FIELD_READERS: dict[str, FieldReader] = {
+    each.name: each.metadata["reader"] for each in fields(Request) if each.metadata
 }
 
 

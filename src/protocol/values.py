@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from plystorm.errors import RequestError
 from plystorm.games.wording import is_unicode, quoted
@@ -12,6 +12,7 @@ from plystorm.settings import REPLIES_TOPIC, Limits
 FieldReader = Callable[[str, Any, Limits], Any]
 """Takes a field's name and its value as sent. Returns the checked value, or raises RequestError."""
 
+_LONGEST_NAME = 64
 _MSGPACK_INTEGERS = range(-(2**63), 2**64)
 _NUMBER = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]*)?")
 _TOPIC = re.compile(r"[A-Za-z0-9._-]{1,249}")
@@ -38,27 +39,31 @@ def read_switch(field: str, value: object) -> bool:
     return _SWITCHES[word]
 
 
-def whole_number(least: int, most: int | None = None, *, limit: str | None = None) -> FieldReader:
-    """`limit` names the setting, if any, with which an operator caps the field."""
+def switch(field: str, value: object, _limits: Limits) -> bool:
+    return read_switch(field, value)
 
-    def read(field: str, value: object, limits: Limits) -> int:
+
+class WholeNumber(NamedTuple):
+    least: int
+    most: int | None = None
+    limit: str | None = None
+    """The setting, if any, with which an operator caps the field."""
+
+    def __call__(self, field: str, value: object, limits: Limits) -> int:
+        least, most, limit = self
         number = read_count(field, value, least, most)
         return _capped(field, number, limit, limits) if limit else number
 
-    return read
 
-
-def milliseconds(least: int) -> FieldReader:
+class Milliseconds(WholeNumber):
     """Fractions are rounded up, since callers work these out from clocks."""
 
-    def read(field: str, value: object, limits: Limits) -> int:
+    def __call__(self, field: str, value: object, limits: Limits) -> int:
         number = _number(value)
-        if number is None or math.ceil(number) < least:
-            wanted = f"a number of milliseconds, {least} or more"
+        if number is None or math.ceil(number) < self.least:
+            wanted = f"a number of milliseconds, {self.least} or more"
             raise _bad(field, f"must be {wanted}, not {quoted(value)}")
         return _capped(field, math.ceil(number), "time_ms", limits)
-
-    return read
 
 
 def read_count(field: str, value: object, least: int, most: int | None = None) -> int:
@@ -89,6 +94,12 @@ def read_id(field: str, value: object, limits: Limits) -> str | int:
         raise _bad(field, "must not be empty")
     _check_scalar(field, value)
     return value
+
+
+def read_name(field: str, value: object, _limits: Limits) -> str:
+    if isinstance(value, str) and 0 < len(value) <= _LONGEST_NAME and is_unicode(value):
+        return value
+    raise _bad(field, f"must be text of 1 to {_LONGEST_NAME} characters, not {quoted(value)}")
 
 
 def read_meta(field: str, meta: Any, limits: Limits) -> Any:

@@ -4,14 +4,14 @@ These models check nothing. The protocol's own parser does, so that its messages
 over HTTP as everywhere else.
 """
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from plystorm.games.catalog import DEFAULT_GAME, FAMILIES, built_in_game
-from plystorm.protocol.parse import DEFAULT_TIME_MS
-from plystorm.protocol.request import BEST_LEVEL, MOST_KEPT_PLIES, MOST_LINES
-from plystorm.scoring.score import WIN
+from plystorm.games.catalog import FAMILIES, built_in_game
+from plystorm.protocol.request import BEST_LEVEL, DECLARED
+from plystorm.protocol.values import WholeNumber
 
 Side = Literal["X", "O"]
 Outcome = Literal["win", "loss", "draw"]
@@ -21,56 +21,30 @@ class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
-class _Start(_Body):
-    game: str = Field(DEFAULT_GAME, examples=[*filter(built_in_game, FAMILIES), "mnk:4,4,3"])
-    board: str | list[Any] | None = None
-    """Rows from the top, such as `XX./OO./...`. Default: the start."""
-    moves: str | list[str | int] | None = None
-    """Played after `board`, such as `4453` or `b2 a1`."""
-    to_move: Side | None = None
-    """Whose turn it is on `board`. Default: the side with fewer marks."""
-    markers: list[str] | None = Field(None, min_length=2, max_length=3)
-    """Two other symbols for X and O, and perhaps one for an empty cell."""
-    order: Literal["rows", "rows-up", "columns-up"] = "rows"
-    """How the cells of `board` are listed."""
-    level: int = Field(BEST_LEVEL, ge=1, le=BEST_LEVEL)
-    """From a beginner's play to the best."""
-    seed: int | None = None
-    """Makes a lower level's choices repeat."""
-    time_ms: int | None = Field(None, ge=1, description=f"Search time. Default: {DEFAULT_TIME_MS}.")
+_SCHEMA_ONLY: dict[str, dict[str, Any]] = {
+    "game": {"examples": [*filter(built_in_game, FAMILIES), "mnk:4,4,3"]},
+    "markers": {"min_length": 2, "max_length": 3},
+}
 
 
-class Request(_Start):
-    first_column: int = Field(1, ge=0, le=1)
-    """How Connect Four's columns are numbered, in `moves` and in the reply."""
-    id: str | int | None = None
-    """Echoed in the reply. It names the request to `/v1/cancel` and `/v1/tree`."""
-    meta: Any = None
-    """Any small value, echoed in the reply."""
-    depth: int | None = Field(None, ge=1)
-    """Plain minimax to this many plies."""
-    solve: bool = False
-    """Go on until the value is exact."""
-    weak: bool = False
-    """Solve for the outcome alone."""
-    at_least: int | None = Field(None, gt=-WIN, le=WIN)
-    """Solve only whether the value reaches this score. The reply's `reached` says."""
-    deadline_ms: int | None = Field(None, ge=0)
-    """The reply is due this long after the request arrived."""
-    all_scores: bool = False
-    """Give every move a value, not just a bound."""
-    lines: int | None = Field(None, ge=1, le=MOST_LINES)
-    """Give so many of the best moves a value and a line, in `scores`."""
-    book: bool = True
-    full_tree: bool = False
-    """Score every position, with no pruning."""
-    keep_plies: int = Field(1, ge=1, le=MOST_KEPT_PLIES)
-    """How many levels of the tree a cluster keeps."""
-    progress: bool = False
-    """Answer with server-sent events."""
+def _of_request(title: str, names: Iterable[str]) -> Any:
+    described: dict[str, Any] = {}
+    for name in names:
+        field, more = DECLARED[name], _SCHEMA_ONLY.get(name, {})
+        if isinstance(reader := field.metadata["reader"], WholeNumber):
+            more = {"ge": reader.least, "le": reader.most}
+        text = field.metadata["help"]
+        described[name] = field.type, Field(field.default, description=text, **more)
+    return create_model(title, __base__=_Body, **described)
 
 
-class NewGame(_Start):
+Request = _of_request("Request", (name for name in DECLARED if name != "reply_to"))
+_Start = _of_request(
+    "Start", ("game", "board", "moves", "to_move", "markers", "order", "level", "seed", "time_ms")
+)
+
+
+class NewGame(_Start):  # type: ignore[misc, valid-type]
     engine: Side | None = None
     """The side that the engine plays. Default: neither."""
     id: str | None = Field(None, pattern="^[A-Za-z0-9_-]{1,64}$")

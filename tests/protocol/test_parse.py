@@ -137,6 +137,8 @@ def test_a_bad_move_is_named_by_its_number(moves, code, message):
         ({"level": 11}, "bad_field", "level", "1 to 10"),
         ({"level": 2.5}, "bad_field", "level", "1 to 10"),
         ({"level": True}, "bad_field", "level", "1 to 10"),
+        ({"fresh_table": "n" * 65}, "bad_field", "fresh_table", "1 to 64 characters"),
+        ({"fresh_table": 7}, "bad_field", "fresh_table", "text"),
         ({"seed": "lucky"}, "bad_field", "seed", "whole number"),
         ({"seed": 2**64}, "bad_field", "seed", "64 bits"),
     ],

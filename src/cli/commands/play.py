@@ -50,7 +50,7 @@ def play(
     fields, limits = request.read(position), Settings.load().limits
     level = parse_request(fields, limits).level
     sheet = Scoresheet(fields, limits)
-    markers = read_markers(request.markers)
+    markers = read_markers(request.given().get("markers"))
     if hotseat and side:
         raise typer.BadParameter("--side cannot go with --hotseat, where people play both sides")
     try:

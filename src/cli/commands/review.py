@@ -47,7 +47,7 @@ def review(
 ) -> None:
     """Compare each move of a game with the best one. The limits hold for each position."""
     defaults = Defaults(request.given(), Settings.load().limits)
-    if (file is None) == (request.moves is None):
+    if (file is None) == ("moves" not in request.given()):
         raise typer.BadParameter("give either a FILE of games or one game's --moves")
     # A bad flag gets one message, not one for every game.
     one_game = FileEntry(1, request.checked(id=1))

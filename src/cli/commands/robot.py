@@ -162,7 +162,7 @@ def play(
         from plystorm.robot.vision.camera import Camera
         from plystorm.robot.vision.live_view import LiveView
 
-        strength = RequestOptions(level=level, seed=seed).checked()
+        strength = RequestOptions().checked(level=level, seed=seed)
         # A `kill` or a closed terminal must stop the arm, as Ctrl-C does.
         for each in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
             stack.callback(signal.signal, each, signal.signal(each, signal.default_int_handler))

@@ -9,9 +9,8 @@ from typing import Any
 
 from plystorm.errors import RequestError
 from plystorm.games.wording import is_unicode, quoted
-from plystorm.protocol.parse import DEFAULT_TIME_MS
 from plystorm.protocol.position import read_markers
-from plystorm.protocol.request import BEST_LEVEL, FIELD_READERS
+from plystorm.protocol.request import BEST_LEVEL, DEFAULT_TIME_MS, FIELD_READERS
 from plystorm.settings import Limits
 from plystorm.web.stored.game_store import GameOptions
 
