@@ -4,11 +4,15 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import Field, asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from types import MappingProxyType
+from typing import Annotated, Any, get_args
+
+from msgspec import Meta
 
 from plystorm.errors import SetupError
+from plystorm.validation import validated
 
 REQUESTS_TOPIC = "plystorm.requests"
 BULK_TOPIC = "plystorm.requests.bulk"
@@ -26,25 +30,23 @@ def home_folder() -> Path:
     return Path(os.environ.get("PLYSTORM_HOME") or "~/.plystorm").expanduser().resolve()
 
 
-def _whole(default: int, *, least: int = 1, most: int) -> int:
-    return field(default=default, metadata={"range": (least, most)})
-
-
 @dataclass(frozen=True)
 class Limits:
     """The most that one request may ask."""
 
-    message_bytes: int = _whole(65_536, least=256, most=2**20)
-    nesting: int = _whole(16, least=4, most=200)
-    id_length: int = _whole(256, least=64, most=65_536)
-    board_cells: int = _whole(400, least=9, most=400)
-    depth: int = _whole(200, most=1000)
-    time_ms: int = _whole(86_400_000, most=2**40)
-    stored_nodes: int = _whole(250_000, most=2**32)
+    message_bytes: Annotated[int, Meta(ge=256, le=2**20)] = 65_536
+    nesting: Annotated[int, Meta(ge=4, le=200)] = 16
+    id_length: Annotated[int, Meta(ge=64, le=65_536)] = 256
+    board_cells: Annotated[int, Meta(ge=9, le=400)] = 400
+    depth: Annotated[int, Meta(ge=1, le=1000)] = 200
+    time_ms: Annotated[int, Meta(ge=1, le=2**40)] = 86_400_000
+    stored_nodes: Annotated[int, Meta(ge=1, le=2**32)] = 250_000
 
-    def __post_init__(self) -> None:
-        for each in fields(self):
-            _check_value(f"limits.{each.name}", getattr(self, each.name), each)
+
+# `engine/client.py` reads the ranges from here.
+for _limit in fields(Limits):
+    _range = get_args(_limit.type)[1]
+    _limit.metadata = MappingProxyType({"range": (_range.ge, _range.le)})
 
 
 @dataclass(frozen=True)
@@ -57,25 +59,23 @@ class Settings:
     redis: str = field(default="redis://127.0.0.1:6379", repr=False)
     redis_options: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """Passed to every redis-py client: the password and TLS go here."""
-    partitions: int = _whole(4, most=4096)
-    workers: int = _whole(1, most=1024)
-    slots: int = _whole(2, most=4096)
-    spouts: int = _whole(1, most=1024)
-    bolts: int = _whole(1, most=1024)
+    partitions: Annotated[int, Meta(ge=1, le=4096)] = 4
+    workers: Annotated[int, Meta(ge=1, le=1024)] = 1
+    slots: Annotated[int, Meta(ge=1, le=4096)] = 2
+    spouts: Annotated[int, Meta(ge=1, le=1024)] = 1
+    bolts: Annotated[int, Meta(ge=1, le=1024)] = 1
     """Tasks of each bolt other than the searching one, which has `slots`."""
-    batch: int = _whole(500, most=100_000)
-    table_mb: int = _whole(64, most=2**20)
-    keep_seconds: int = _whole(600, most=2**31 - 1)
-    supervisors: int = _whole(1, most=16)
+    batch: Annotated[int, Meta(ge=1, le=100_000)] = 500
+    table_mb: Annotated[int, Meta(ge=1, le=2**20)] = 64
+    keep_seconds: Annotated[int, Meta(ge=1, le=2**31 - 1)] = 600
+    supervisors: Annotated[int, Meta(ge=1, le=16)] = 1
     """Of the local cluster only, like `redis_mb`."""
-    redis_mb: int = _whole(1024, least=4, most=2**20)
+    redis_mb: Annotated[int, Meta(ge=4, le=2**20)] = 1024
     game_files: list[str] = field(default_factory=list)
     """Python files with games of one's own. Every worker must find them at these paths."""
     limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
-        for each in fields(self):
-            _check_value(each.name, getattr(self, each.name), each)
         # Addresses are not echoed: a mistyped one may hold a password.
         if not all(_is_host_and_port(broker.strip()) for broker in self.kafka.split(",")):
             raise SetupError("kafka must be host:port, or several of them with commas between")
@@ -87,10 +87,10 @@ class Settings:
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Settings":
         """Check `values`, and take each option written as "${NAME}" from the environment."""
-        _check_names("the settings", values, cls)
-        limits = values.get("limits", {})
-        _check_names("limits", limits, Limits)
-        settings = cls(**{**values, "limits": Limits(**limits)})
+        try:
+            settings = validated(values, cls)
+        except ValueError as error:
+            raise SetupError(str(error)) from None
         return replace(
             settings,
             kafka_options=_with_secrets(settings.kafka_options),
@@ -135,7 +135,8 @@ class Settings:
             if (address := os.environ.get(f"PLYSTORM_{service.upper()}"))
         }
         try:
-            _check_names('"plystorm"', section, cls)
+            if not isinstance(section, dict):
+                raise SetupError('"plystorm" must be a JSON object')
             values = {**section, **addresses}
             for service in _SERVICES:
                 if service not in values and service in cluster:
@@ -214,30 +215,3 @@ def _without_secrets(options: Mapping[str, Any]) -> dict[str, Any]:
 def _is_host_and_port(address: str) -> bool:
     match = re.fullmatch(r"([\w.-]+|\[[\da-fA-F:]+\])(?::(\d{1,5}))?", address)
     return match is not None and 0 < int(match[2] or 9092) < 65_536
-
-
-def _check_names(owner: str, values: object, kind: type[Settings | Limits]) -> None:
-    if not isinstance(values, Mapping):
-        raise SetupError(f"{owner} must be a JSON object")
-    known = [each.name for each in fields(kind)]
-    for name in values:
-        if name not in known:
-            from difflib import get_close_matches  # only a mistake pays for the import
-
-            nearest = get_close_matches(str(name).lower(), known, n=1)
-            hint = f"did you mean {nearest[0]!r}?" if nearest else f"known: {', '.join(known)}"
-            raise SetupError(f"unknown setting {name!r}; {hint}")
-
-
-def _check_value(name: str, value: object, declared: Field[Any]) -> None:
-    if declared.type is int:
-        least, most = declared.metadata["range"]
-        if type(value) is not int or not least <= value <= most:
-            raise SetupError(f"{name} must be a whole number from {least} to {most}, not {value!r}")
-    elif declared.type is str and not isinstance(value, str):
-        raise SetupError(f"{name} must be text")
-    elif name == "game_files":
-        if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
-            raise SetupError("game_files must be a list of paths")
-    elif name.endswith("_options") and not isinstance(value, Mapping):
-        raise SetupError(f"{name} must be a JSON object")

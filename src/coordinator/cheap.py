@@ -8,7 +8,7 @@ A request with a deadline takes this way too, to a small depth, when the slots c
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import orjson
+import msgspec
 
 from plystorm.coordinator.admission import id_in_use, timing_of
 from plystorm.coordinator.poison_guard import PoisonGuard
@@ -95,7 +95,7 @@ def _fold(admitted: AdmittedRequest, scored: Scored, now: float) -> tuple[str, R
     stopped = reason_to_finish(tree) or "deadline"
     reply = reply_fields(tree, stopped, nodes, now - admitted.received)
     # A built-in game's reply is ASCII, so this is what `reply_text` gives, in a tenth of its time.
-    return orjson.dumps(reply).decode(), answered_root(reply), nodes
+    return msgspec.json.encode(reply).decode(), answered_root(reply), nodes
 
 
 def _each(

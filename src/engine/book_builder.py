@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from plystorm.atomic import write_whole
 from plystorm.engine.base import BaseEngine
 from plystorm.games.rules import Position, Rules
 from plystorm.scoring.book import Book, BookEntry
@@ -106,7 +107,5 @@ class BookBuilder:
     def _save(self) -> None:
         content = self._book.content_with(self._added)
         self._partial.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = self._partial.with_suffix(".writing")
-        unfinished.write_bytes(content)
-        unfinished.replace(self._partial)
+        write_whole(self._partial, content)
         self._book, self._added = Book(self._game, content), {}

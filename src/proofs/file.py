@@ -4,17 +4,20 @@ Bounds are the protocol's scores: seen by the side to move in their position, an
 """
 
 import json
-import os
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
+from msgspec import Meta
+
+from plystorm.atomic import write_whole
 from plystorm.games.wording import quoted
 from plystorm.protocol.text import open_text
 from plystorm.scoring.score import WIN
+from plystorm.validation import validated
 
 FORMAT, VERSION = "plystorm solve", 1
 LONGEST_LINE = 1 << 20
@@ -30,68 +33,48 @@ class Flaw(Exception):
         super().__init__(f"line {line}: {what}")
 
 
-def _is_text(value: object) -> bool:
-    return isinstance(value, str)
-
-
-def _is_side(value: object) -> bool:
-    return value in ("X", "O")
-
-
-def _is_score(value: object) -> bool:
-    return type(value) is int and -WIN <= value <= WIN
-
-
-def _are_moves(value: object) -> bool:
-    return isinstance(value, list) and all(map(_is_text, value))
-
-
-def _are_bounds_by_move(value: object) -> bool:
-    return isinstance(value, dict) and all(
-        isinstance(each, list) and len(each) == 2 and all(map(_is_score, each))
-        for each in value.values()
-    )
-
-
-def _checked(is_right: Any, **default: Any) -> Any:
-    return field(metadata={"is_right": is_right}, **default)
+Side = Annotated[str, Meta(pattern="^[XO]$", max_length=1)]
+Score = Annotated[int, Meta(ge=-WIN, le=WIN)]
+Bounds = Annotated[Sequence[Score], Meta(min_length=2, max_length=2)]
 
 
 @dataclass(frozen=True)
 class Header:
     """The position that is being solved, and what is claimed of it."""
 
-    game: str = _checked(_is_text)
-    board: str = _checked(_is_text)
-    to_move: str = _checked(_is_side)
-    finished: bool = _checked(lambda value: isinstance(value, bool))
-    lower: int = _checked(_is_score)
-    upper: int = _checked(_is_score)
-    outcome: str = _checked(_is_text, default="")
-    move: str = _checked(_is_text, default="")
-    moves: Mapping[str, Sequence[int]] = _checked(_are_bounds_by_move, default_factory=dict)
+    game: str
+    board: str
+    to_move: Side
+    finished: bool
+    lower: Score
+    upper: Score
+    outcome: str = ""
+    move: str = ""
+    moves: Mapping[str, Bounds] = field(default_factory=dict)
     """With `all_scores`, the lower and upper bound that is claimed of each move."""
-    request: str = _checked(_is_text, default="")
+    request: str = ""
     """The id of the search that wrote an unfinished file, which may outlive its command."""
-    from_zero: bool = _checked(lambda value: isinstance(value, bool), default=False)
+    from_zero: bool = False
     """Whether its moves count columns from 0."""
-    checksum: int = _checked(lambda value: type(value) is int, default=0)
+    digest: str = ""
+    """Of a user's game's rules."""
+    checksum: int = 0
 
 
 @dataclass(frozen=True)
 class Row:
     """One position, which `path` leads to from the header's."""
 
-    path: Sequence[str] = _checked(_are_moves)
-    board: str = _checked(_is_text)
-    to_move: str = _checked(_is_side)
-    lower: int = _checked(_is_score)
-    upper: int = _checked(_is_score)
-    by: str = _checked(_is_text, default="")
+    path: Sequence[str]
+    board: str
+    to_move: Side
+    lower: Score
+    upper: Score
+    by: str = ""
     """What proves the bounds, in a finished file."""
-    line: Sequence[str] = _checked(_are_moves, default=())
+    line: Sequence[str] = ()
     """Its first move secures `lower`."""
-    same_as: str = _checked(_is_text, default="")
+    same_as: str = ""
     """For a proof by symmetry, the move that is the image of the path's last."""
 
 
@@ -124,16 +107,6 @@ def is_as_written(header: Header, rows: Iterable[Row]) -> bool:
     return header.checksum == _checksum(header, (json.dumps(_given(row)) for row in rows))
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """After a crash or a power cut, the file has either all of its old content or all of this."""
-    writing = path.with_name(path.name + ".writing")
-    with writing.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    writing.replace(path)
-
-
 def _checksum(header: Header, lines: Iterable[str]) -> int:
     first = json.dumps(_given(replace(header, checksum=0)), sort_keys=True)
     return zlib.crc32("".join([first, *lines]).encode())
@@ -143,12 +116,8 @@ def _given(record: Header | Row) -> dict[str, Any]:
     return {
         each.name: value
         for each in fields(record)
-        if (value := getattr(record, each.name)) or _is_required(each)
+        if (value := getattr(record, each.name)) or each.default is each.default_factory is MISSING
     }
-
-
-def _is_required(each: Any) -> bool:
-    return each.default is each.default_factory is MISSING
 
 
 def _header(number: int, line: str) -> Header:
@@ -176,10 +145,7 @@ def _object(number: int, line: str) -> dict[str, Any]:
 
 
 def _build(kind: type[T], number: int, values: Mapping[str, Any]) -> T:
-    known = {each.name: each for each in fields(kind)}
-    for name, each in known.items():
-        if name not in values and _is_required(each):
-            raise Flaw(number, f"it has no field {name}")
-        if name in values and not each.metadata["is_right"](values[name]):
-            raise Flaw(number, f"{name} cannot be {quoted(values[name])}")
-    return kind(**{name: value for name, value in values.items() if name in known})
+    try:
+        return validated(values, kind, allow_unknown=True)
+    except ValueError as error:
+        raise Flaw(number, str(error)) from None

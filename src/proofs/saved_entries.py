@@ -4,7 +4,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from plystorm.proofs.file import write_whole
+from plystorm.atomic import write_whole
 from plystorm.scoring.contract import COSTLY_ENTRY
 from plystorm.scoring.costly import costliest
 from plystorm.scoring.table import TABLE_FORMAT

@@ -5,7 +5,6 @@ move's place in the game's `BookIndex`; and a signed byte with the plies to a wi
 to a loss, or 0 for a draw. Of a position and its mirror image, only the smaller key is kept.
 """
 
-import json
 import struct
 from bisect import bisect_left
 from collections.abc import Mapping
@@ -13,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
+
+import msgspec
 
 from plystorm.errors import SetupError
 from plystorm.games.rules import BookIndex, Position, Rules
@@ -27,6 +28,13 @@ _VALUE = struct.Struct("Bb")
 class BookEntry(NamedTuple):
     score: int
     move: str
+
+
+class _Header(msgspec.Struct):
+    plystorm_book: int
+    game: str | None = None
+    stones: int | None = None
+    crc: int | None = None
 
 
 class Book:
@@ -95,8 +103,8 @@ class Book:
             values[key.to_bytes(size)] = _VALUE.pack(moves.index(move), plies)
         body = b"".join(key + values[key] for key in sorted(values))
         stones = max([self._most_stones, *map(self._stones, added)])
-        header = {"plystorm_book": FORMAT, "game": game.name, "stones": stones, "crc": crc32(body)}
-        return json.dumps(header).encode() + b"\n" + body
+        header = _Header(FORMAT, game.name, stones, crc32(body))
+        return msgspec.json.format(msgspec.json.encode(header), indent=0) + b"\n" + body
 
     @property
     def _starts(self) -> range:
@@ -108,17 +116,16 @@ class Book:
     def _check(self, first_line: bytes) -> int:
         """Returns the most stones of any entry."""
         try:
-            header = json.loads(first_line)
-            version = header["plystorm_book"]
-        except (ValueError, TypeError, KeyError):
+            header = msgspec.json.decode(first_line, type=_Header)
+        except ValueError:
             raise ValueError("it is not a book") from None
-        if version != FORMAT:
+        if (version := header.plystorm_book) != FORMAT:
             raise ValueError(f"its format is {version}, and this release reads {FORMAT}")
-        if header.get("game") != self.game.name:
-            raise ValueError(f"it is for {header.get('game')}, not {self.game.name}")
-        if header.get("crc") != crc32(self._entries) or not isinstance(header.get("stones"), int):
+        if header.game != self.game.name:
+            raise ValueError(f"it is for {header.game}, not {self.game.name}")
+        if header.crc != crc32(self._entries) or header.stones is None:
             raise ValueError("it is cut short or damaged")
-        return int(header["stones"])
+        return header.stones
 
 
 def own_book_path(game: Rules[Any]) -> Path:

@@ -51,7 +51,7 @@ def test_a_proof_that_an_editor_saved_is_the_same_proof(plystorm, saved, encodin
         ([], ('"version": 1', '"version": 2'), "its version is 2"),
         ([], ('"loss"', '"win"'), "changed since it was written"),
         ([], ("{", "[", 1), "not a file of `plystorm solve`"),
-        ([], ('"lower": -1000000', '"lower": "low"'), "lower cannot be 'low'"),
+        ([], ('"lower": -1000000', '"lower": "low"'), "lower must be a whole number"),
     ],
 )
 def test_another_file_is_refused_and_left_alone(plystorm, saved, arguments, edit, cause):

@@ -34,7 +34,7 @@ def test_every_missing_program_is_named_with_its_package(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--slots", "0"], "slots must be a whole number from 1"),
+        (["--slots", "0"], "slots must be a whole number >= 1"),
         (["--set", "spout=2"], "did you mean 'spouts'?"),
         (["--set", "spouts"], "needs a whole number"),
     ],

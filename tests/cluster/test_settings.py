@@ -63,11 +63,13 @@ def test_a_local_cluster_that_is_gone_is_ignored(local_cluster):
         ({"zzz": 2}, "known: kafka, "),
         ({"limits": {"dept": 2}}, "did you mean 'depth'?"),
         ({"limits": 3}, "limits must be a JSON object"),
-        ({"limits": {"depth": 0}}, "limits.depth must be a whole number from 1 to 1000, not 0"),
-        ({"slots": "2"}, "slots must be a whole number from 1 to 4096, not '2'"),
-        ({"slots": True}, "not True"),
-        ({"batch": 2.5}, "not 2.5"),
-        ({"workers": None}, "not None"),
+        ({"limits": {"depth": 0}}, "limits.depth must be a whole number >= 1"),
+        ({"slots": 5000}, "slots must be a whole number <= 4096"),
+        ({"slots": "2"}, "slots must be a whole number"),
+        ({"slots": True}, "slots must be a whole number"),
+        ({"batch": 2.5}, "batch must be a whole number"),
+        ({"workers": None}, "workers must be a whole number"),
+        ({"game_files": "mine.py"}, "game_files must be a list"),
         ({"kafka": 9092}, "kafka must be text"),
         ({"kafka": "http://host:9092"}, "kafka must be host:port"),
         ({"kafka": "host:99999"}, "kafka must be host:port"),
@@ -80,6 +82,19 @@ def test_a_bad_setting_is_named(section, message):
     configure(**section)
     with pytest.raises(SetupError, match=f"^config.json: .*{re.escape(message)}"):
         Settings.load()
+
+
+@pytest.mark.parametrize("name", ["kafka", "redis", "kafka_options", "redis_options", "slots"])
+@pytest.mark.parametrize("value", ["me:swordfish@host", ["swordfish"]])
+def test_a_refusal_never_echoes_what_may_be_a_password(name, value):
+    configure(**{name: value})
+    with pytest.raises(SetupError, match=name) as refusal:
+        Settings.load()
+    assert "swordfish" not in str(refusal.value)
+
+
+def test_only_its_owner_can_read_the_clusters_state(local_cluster, home):
+    assert (home / CLUSTER_FILE).stat().st_mode & 0o777 == 0o600
 
 
 def test_bad_json_is_located():

@@ -10,7 +10,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from plystorm.atomic import write_whole
 from plystorm.errors import SetupError
+from plystorm.validation import validated
 
 VERSION = 1
 STANDARD_PORTS = {"kafka": 9092, "redis": 6379, "nimbus": 6627}
@@ -38,18 +40,15 @@ class ClusterState:
             values = json.loads(path.read_bytes())
             if values["version"] != VERSION:
                 raise SetupError(f"{path} is from another release. Stop that cluster with it.")
-            values.pop("deployments", None)  # an earlier release listed its table files there
-            return cls(**values)
+            return validated(values, cls, allow_unknown=True)
         except FileNotFoundError:
             return cls()
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise SetupError(f"Cannot read the cluster's state {path}: {error}") from None
 
     def write(self, path: Path) -> None:
-        draft = path.with_suffix(".new")
-        draft.touch(mode=0o600)  # the settings may hold passwords
-        draft.write_text(json.dumps(asdict(self), indent=2))
-        draft.replace(path)
+        # The settings may hold passwords.
+        write_whole(path, json.dumps(asdict(self), indent=2).encode(), mode=0o600)
 
     def port(self, name: str) -> int:
         """The port of `name`. The first call chooses it."""

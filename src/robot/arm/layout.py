@@ -6,9 +6,10 @@ Points are in millimetres from the arm's base: x forwards, y to its left, and z 
 from dataclasses import dataclass
 from itertools import pairwise, product
 from math import atan2, cos, dist, hypot, sin
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from msgspec import Meta
 
 from plystorm.robot.errors import Unsafe
 from plystorm.robot.mat import KIT_SPAN, PRINTED
@@ -29,10 +30,14 @@ _WORKSPACE_MARGIN = 10
 _GRID_TOLERANCE = 12
 
 
+# In a calibration file, the bounds keep out NaN and infinity too.
+Millimetres = Annotated[float, Meta(ge=-10_000, le=10_000)]
+
+
 class Point(NamedTuple):
-    x: float
-    y: float
-    z: float
+    x: Millimetres
+    y: Millimetres
+    z: Millimetres
 
     @classmethod
     def of(cls, values: Array) -> "Point":
@@ -55,7 +60,7 @@ class ArmLayout:
     bin_first: Point
     bin_last: Point
     rest: Point
-    travel_z: float
+    travel_z: Millimetres
     workspace_min: Point
     workspace_max: Point
 
