@@ -78,7 +78,7 @@ setup(
     ext_modules=cythonize(
         EXTENSIONS,
         build_dir="build/c",
-        include_path=[KERNEL],
+        include_path=[KERNEL, f"{KERNEL}/common"],
         compiler_directives=DIRECTIVES,
         emit_linenums=True,  # The C compiler's messages then name the .pyx and .pxi files.
         quiet=True,

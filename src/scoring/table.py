@@ -11,7 +11,7 @@ from typing import Any
 
 from plystorm.errors import SetupError
 
-TABLE_FORMAT = 3
+TABLE_FORMAT = 4
 """The version of a table's entries, of costly ones too. It also covers the heuristics."""
 STAMP = f"plystorm table {TABLE_FORMAT}".encode().ljust(64, b"\0")
 """A table ends with this."""

@@ -8,6 +8,7 @@ cimport cython
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
+from common_types cimport *
 from gomoku_types cimport *
 from machine cimport *
 
@@ -49,8 +50,7 @@ cdef class Search(PausableSearch):
         self.selective, self.lines = selective, 1
         state.board.lookups = &rules.lookups
         self.clock_interval = 128
-        state.table.words = <Word *><size_t>table.address
-        state.table.buckets = len(table.words) // 8
+        state.table = hashed_table(table)
         # A null move takes a node and no cell, and never follows another.
         cdef int cells = len(rules.names)
         state.root = <Node *>calloc(2 * cells + 2, sizeof(Node))
@@ -80,7 +80,9 @@ cdef class Search(PausableSearch):
         state.selective = self.selective and depth != SOLVE
         state.lines, self.lines = self.lines if state.selective else 1, 1
         state.cooperates = self.cooperates and state.selective
-        state.table.tag = self.rules.lookups.identity * (3 if state.selective else 1)
+        state.tag = self.rules.lookups.identity
+        if state.selective:
+            state.tag = Key(3 * state.tag.first, 3 * state.tag.second)
         state.board.undo = self.undo_stack
         set_up(&state.board, owners, side)
         summarize_root(&state.board)
@@ -188,7 +190,7 @@ cdef class Search(PausableSearch):
         moves = [(self.rules.names[best], score, score)]
         cdef int cell
         for cell, name in self.rules.names.items():
-            entry = probe(&self.state.table, key_after(board, cell))
+            entry = probe(&self.state, key_after(board, cell))
             if cell != best and entry.bound & ~UPPER:
                 moves.append((name, -WIN, min(score, to_root(-entry.score, 1))))
         return moves

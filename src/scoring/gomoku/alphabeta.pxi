@@ -53,7 +53,7 @@ cdef inline bint play_next(State *state, Node *node) noexcept nogil:
     node.cost, node.reduction = PLY, 0
     if state.selective:
         set_cost(state, node)
-    prefetch(bucket_of(&state.table, key_after(board, node.cell)))
+    prefetch(bucket_of(&state.table, xor(key_after(board, node.cell), state.tag)))
     make_move(board, node.cell)
     mark_move(state, node, True)
     return True
@@ -118,11 +118,10 @@ cdef inline void store_result(State *state, Node *node) noexcept nogil:
         node.best = max(node.best, -LIKELY_WIN)
     if node.danger == MAKES_FIVE:
         return  # The one child has the entry.
-    cdef GomokuTable *table = &state.table
-    cdef Word key = key_of(&state.board)
+    cdef Key key = key_of(&state.board)
     cdef int depth = max(node.depth, 0)
     if state.selective and node != state.root and abs(node.best) < HEURISTIC_LIMIT:
-        old = probe(table, key)
+        old = probe(state, key)
         if old.bound and old.depth > depth + 3 * PLY:
             return
     cdef bint raised = node.best > node.original_alpha
@@ -130,4 +129,4 @@ cdef inline void store_result(State *state, Node *node) noexcept nogil:
     cdef bint informed = (raised or node.best < -HEURISTIC_LIMIT) and node.best_cell != NO_CELL
     cdef int score = from_root(node.best, node - state.root)
     cdef int cell = node.best_cell if informed else node.table_move
-    store(table, key, ScoreEntry(score=score, bound=bound, depth=depth, cell=cell), state.nodes)
+    store(state, key, ScoreEntry(score=score, bound=bound, depth=depth, cell=cell))

@@ -38,17 +38,22 @@ cdef inline void flip(Board *board, int cell, Word bits) noexcept nogil:
         board.lines[line_of(cell, direction)] ^= bits << MIDDLE << shift_of(cell, direction)
 
 
+cdef inline Key xor(Key key, Key other) noexcept nogil:
+    return Key(key.first ^ other.first, key.second ^ other.second)
+
+
 cdef inline void toggle_stone(Board *board, int cell, int side) noexcept nogil:
     flip(board, cell, side + 1)
-    board.totals.key ^= board.lookups.zobrist[side][cell]
+    board.totals.key = xor(board.totals.key, board.lookups.zobrist[side][cell])
 
 
-cdef inline Word key_of(Board *board) noexcept nogil:
-    return board.totals.key ^ board.lookups.turn_key[board.side]
+cdef inline Key key_of(Board *board) noexcept nogil:
+    return xor(board.totals.key, board.lookups.turn_key[board.side])
 
 
-cdef inline Word key_after(Board *board, int cell) noexcept nogil:
-    return key_of(board) ^ board.lookups.turn_key[1] ^ board.lookups.zobrist[board.side][cell]
+cdef inline Key key_after(Board *board, int cell) noexcept nogil:
+    cdef Key stones = xor(board.totals.key, board.lookups.zobrist[board.side][cell])
+    return xor(stones, board.lookups.turn_key[1 - board.side])
 
 
 cdef inline void set_up(Board *board, unsigned char *owners, int side) noexcept nogil:

@@ -15,7 +15,7 @@ cdef inline bint is_marked_at(State *state, Node *node) noexcept nogil:
 
 cdef inline void mark_move(State *state, Node *node, bint searching) noexcept nogil:
     """With the node's current move on the board."""
-    cdef Word key = key_of(&state.board)
+    cdef Word key = key_of(&state.board).first
     if is_marked_at(state, node):
         store_word(state.table.words + key % MARKS, marked(key) if searching else 0)
 
@@ -24,7 +24,7 @@ cdef inline bint puts_off(State *state, Node *node) noexcept nogil:
     """Notes the current move for later, if another thread is searching it."""
     if not is_marked_at(state, node) or node.put_off_count == MOST_PUT_OFF:
         return False
-    cdef Word key = key_after(&state.board, node.cell)
+    cdef Word key = key_after(&state.board, node.cell).first
     if load_word(state.table.words + key % MARKS) != marked(key):
         return False
     node.put_off[node.put_off_count] = Pick(node.last_pick, node.tried)

@@ -1,5 +1,6 @@
 # The data of gomoku's search. A cell is 32 * row + column, and side 0 is X, or Black.
 
+from common_types cimport HashedTable, Key
 from machine cimport Number, Word
 
 cdef enum:
@@ -95,7 +96,7 @@ cdef struct Selectivity:
 cdef struct Lookups:
     int size
     bint freestyle, renju
-    Word identity           # tells this game's table entries from all others
+    Key identity
     int window_mask         # which cells of a window matter under these rules
     unsigned char shapes[1 << 20]           # both sides', by the window of an empty cell
     unsigned short pattern_of[2][1 << 16]   # by side, and four shapes
@@ -103,8 +104,8 @@ cdef struct Lookups:
     Word count_of[THREATS]                  # what a threat adds to `Totals.threat_counts`
     Network network
     signed char direction[2 * CELLS]    # of a step of at most four cells along a line, or -1
-    Word zobrist[2][CELLS]
-    Word turn_key[2]
+    Key zobrist[2][CELLS]
+    Key turn_key[2]
     int span_count
     short spans[SPANS][2]               # a line, and the shift to the first of five cells
     Selectivity limits
@@ -122,7 +123,7 @@ cdef struct Change:
 
 cdef struct Totals:
     Word threat_counts[2]   # by side, how many cells make each threat
-    Word key
+    Key key                 # of the stones
 
 # What the network sees of a board.
 cdef struct Summary:
@@ -151,11 +152,6 @@ cdef struct ScoreEntry:
     int bound               # LOWER, UPPER, both, or 0 for a miss
     int depth
     int cell
-
-cdef struct GomokuTable:
-    Word *words
-    Word buckets
-    Word tag
 
 # A move as `pick_move` handed it out.
 cdef struct Pick:
@@ -186,7 +182,8 @@ cdef struct Node:
 
 cdef struct State:
     Board board
-    GomokuTable table
+    HashedTable table
+    Key tag                 # tells this game and kind of search from all others in the table
     Node *root
     Node *top               # NULL between searches of the root
     long long nodes

@@ -17,11 +17,12 @@ cdef class Rules:
         lookups.freestyle, lookups.renju = not game.needs_exactly_five, game.has_fouls
         lookups.limits = weights.limits
         # The weights' text, names included, picks the table's buckets and so affects node counts.
-        lookups.identity = Random(f"{game.name} {weights}").getrandbits(64)
-        keys = Random(0)
-        lookups.turn_key[1] = keys.getrandbits(64)
+        identity = Random(f"{game.name} {weights}")
+        lookups.identity = random_key(identity, identity)
+        firsts, seconds = Random(0), Random(1)
+        lookups.turn_key[1] = random_key(firsts, seconds)
         for side, cell in product(range(2), cells):
-            lookups.zobrist[side][cell] = keys.getrandbits(64)
+            lookups.zobrist[side][cell] = random_key(firsts, seconds)
         lookups.window_mask = 0xFFFF if lookups.freestyle else 0xFFFFF
         fill_shapes(lookups, 0, "X" in game.needs_exactly_five)
         fill_shapes(lookups, 1, "O" in game.needs_exactly_five)
@@ -64,6 +65,10 @@ cdef class Rules:
         lookups.threat_of[<int>DOUBTFUL_FOUR] = MAKES_FOUR
         for threat in range(1, THREATS):
             lookups.count_of[threat] = <Word>1 << COUNT_BITS * (threat - 1)
+
+
+cdef Key random_key(firsts, seconds):
+    return Key(firsts.getrandbits(64), seconds.getrandbits(64))
 
 
 cdef inline void sort_shapes(int shapes, int *shape) noexcept nogil:

@@ -3,7 +3,7 @@
 
 cdef inline void start_search(State *state, int depth, int alpha, int beta) noexcept nogil:
     """Takes up the position on the board. The selective search always finds the value itself."""
-    cdef bint deepens = state.selective and key_of(&state.board) == state.history_key
+    cdef bint deepens = state.selective and key_of(&state.board).first == state.history_key
     deepens &= depth * PLY == state.depth + PLY
     if not deepens:
         clear_history(state)
@@ -23,7 +23,7 @@ cdef inline void clear_history(State *state) noexcept nogil:
     for at in range(min(state.board.empty, 64)):
         state.root[at].killers[0] = state.root[at].killers[1] = NO_CELL
     memset(state.history, 0, sizeof(state.history))
-    state.history_key = key_of(&state.board)
+    state.history_key = key_of(&state.board).first
 
 
 cdef inline int solve_target(int empty, int lower, int upper) noexcept nogil:
@@ -139,7 +139,7 @@ cdef inline int pv_move(State *state, int score, int depth) noexcept nogil:
         return find_threat(board, 1 - board.side, MAKES_FIVE, 0)
     if score == 4 - WIN and top_threat(board, 1 - board.side) == MAKES_OPEN_FOUR and horizon > 3:
         return allowed_or_first(board, find_threat(board, 1 - board.side, MAKES_OPEN_FOUR, 0))
-    cdef ScoreEntry entry = probe(&state.table, key_of(&state.board))
+    cdef ScoreEntry entry = probe(state, key_of(&state.board))
     cdef bint secured
     if entry.bound and state.selective and max(abs(entry.score), abs(score)) <= HEURISTIC_LIMIT:
         return entry.cell  # Another thread, or an earlier search, may have left another estimate.

@@ -134,7 +134,7 @@ cdef inline bint visit_selectively(State *state, Node *node) noexcept nogil:
 
 
 cdef inline ScoreEntry probe_node(State *state, Node *node) noexcept nogil:
-    cdef ScoreEntry entry = probe(&state.table, key_of(&state.board))
+    cdef ScoreEntry entry = probe(state, key_of(&state.board))
     entry.score = to_root(entry.score, node - state.root)
     node.table_move = entry.cell if entry.bound else NO_CELL
     return entry

@@ -1,5 +1,6 @@
 # The data of the grid games' search. Bounds are values (see values.pxi), seen by the side to move.
 
+from common_types cimport Key
 from lanes cimport Lanes, Numbers
 from machine cimport Bits, Number, Word
 
@@ -59,9 +60,6 @@ cdef struct Boards:
 
 cdef struct LaneBounds:
     Numbers lower, upper
-
-cdef struct Key:
-    Word first, second
 
 cdef struct Keys:
     Numbers first, second

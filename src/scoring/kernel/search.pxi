@@ -7,6 +7,7 @@ cimport cython
 from libc.stdlib cimport free
 from posix.stdlib cimport posix_memalign
 
+from common_types cimport *
 from grid_types cimport *
 from lanes cimport *
 from machine cimport *

@@ -6,6 +6,7 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
 from array_types cimport *
+from common_types cimport *
 from machine cimport *
 
 from plystorm.games import array_game, rules as any_rules
@@ -48,7 +49,7 @@ cdef class Search(PausableSearch):
         self.rules, self.table, self.clock_interval = rules, table, 32
         state.advance, state.tag = rules.advance, rules.tag
         state.size, state.margins = rules.game.game.size, rules.game.margins
-        state.words, state.buckets = <Word *><size_t>table.address, len(table.words) // 8
+        state.table = hashed_table(table)
 
         # Only the pages that a search reaches are ever touched.
         cdef size_t plies = DEEPEST + 2

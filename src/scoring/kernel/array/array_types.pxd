@@ -1,5 +1,6 @@
 # The data of the search for any ArrayGame. On the stack, wins are counted from the root.
 
+from common_types cimport HashedTable, Key
 from machine cimport Number, Word
 
 cdef enum:
@@ -25,9 +26,6 @@ cdef struct Found:
 ctypedef Number (*Advance)(
     Number *integers, Number size, Number move, Number steps, Number *out, Found *found
 ) noexcept nogil
-
-cdef struct Key:
-    Word place, check       # two hashes, for the bucket and within it
 
 cdef struct Entry:
     int lower, upper
@@ -65,8 +63,7 @@ cdef struct State:
     bint margins, solving
     bint has_extra_turns    # as far as this search has seen
     Word tag                # keeps games apart in the table
-    Word *words
-    Word buckets
+    HashedTable table
     Node *root
     Node *top               # NULL between searches of the root
     Number *out

@@ -14,15 +14,11 @@ cdef inline int to_root(int score, int plies) noexcept nogil:
 cdef inline Key key_of(State *state, Node *node) noexcept nogil:
     """An entry has seven bits for its depth, so the key has the rest."""
     cdef Word place = state.tag + (node.depth >> 7)
-    cdef Word check = ~place
+    cdef Word check = mixed(~place, 0xD1B54A32D192ED03)  # or the first integer could undo the depth
     for at in range(state.size):
         place = mixed(place ^ <Word>node.integers[at], 0x9E3779B97F4A7C15)
         check = mixed(check + <Word>node.integers[at], 0xD1B54A32D192ED03)
     return Key(place, check)
-
-
-cdef inline Word *bucket_of(State *state, Key key) noexcept nogil:
-    return hashed_bucket(state.words, state.buckets, key.place)
 
 
 cdef inline Word bounds_data(int lower, int upper) noexcept nogil:
@@ -36,7 +32,7 @@ cdef inline Entry entry_in(Word data, int depth) noexcept nogil:
 
 
 cdef inline void probe(State *state, Node *node) noexcept nogil:
-    cdef Entry entry = entry_in(find_data(bucket_of(state, node.key), node.key.check), node.depth)
+    cdef Entry entry = entry_in(find_data(&state.table, node.key), node.depth)
     node.lower = max(node.lower, to_root(entry.lower, node.ply))
     node.upper = min(node.upper, to_root(entry.upper, node.ply))
     node.table_move = entry.move
@@ -47,7 +43,7 @@ cdef inline void store(State *state, Node *node, long long nodes) noexcept nogil
     cdef Word move = node.table_move if node.table_move < 256 else 0
     cdef Word data = bounds << 15 | (node.depth & 127) << 8 | move
     cdef int priority = min(bit_length(nodes), 31)
-    store_data(bucket_of(state, node.key), node.key.check, data, priority, node.nodes_before)
+    store_data(&state.table, node.key, data, priority, node.nodes_before)
     if nodes >= COSTLY_NODES and state.solving:
         state.costly_count = min(state.costly_count + 1, <int>MOST_COSTLY)
         costly = state.costly + state.costly_count - 1
@@ -56,10 +52,9 @@ cdef inline void store(State *state, Node *node, long long nodes) noexcept nogil
 
 
 cdef inline void learn_costly(State *state, const CostlyEntry *costly) noexcept nogil:
-    cdef Word *bucket = bucket_of(state, costly.key)
     cdef Word depth = (SOLVE & 127) << 8
-    cdef Entry known = entry_in(find_data(bucket, costly.key.check), SOLVE)
+    cdef Entry known = entry_in(find_data(&state.table, costly.key), SOLVE)
     cdef Word bounds = <Word>costly.high_data << 32 | costly.low_data
     cdef Entry told = entry_in(bounds << 15 | depth, SOLVE)
     bounds = bounds_data(max(known.lower, told.lower), min(known.upper, told.upper))
-    store_data(bucket, costly.key.check, bounds << 15 | depth | known.move, costly.priority, 1)
+    store_data(&state.table, costly.key, bounds << 15 | depth | known.move, costly.priority, 1)
