@@ -2,11 +2,12 @@
 
 import codecs
 import io
-from json import detect_encoding
+import math
 from typing import Any
 
-_OR_WINDOWS_1252 = "plystorm.windows-1252"
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
+_NARROW = ["utf_8", "cp1252"]
 
 
 def decode_text(payload: bytes) -> str:
@@ -16,17 +17,45 @@ def decode_text(payload: bytes) -> str:
 
 
 def open_text(file: "io.BufferedReader[Any]") -> io.TextIOWrapper:
-    """A file, decoded as it is read, with any line ends. It may also be Windows-1252."""
-    # This tells UTF-8, 16 and 32 apart in any text that begins with a mark or with ASCII.
-    encoding = detect_encoding(file.peek(4)[:4])
-    errors = _OR_WINDOWS_1252 if encoding.startswith("utf-8") else "replace"
-    return io.TextIOWrapper(file, encoding, errors)
+    """A file, decoded as it is read, with any line ends. What cannot be read becomes U+FFFD."""
+    start = file.peek()[:256]
+    # Offered every encoding at once, the library takes some short files of UTF-8 for UTF-16.
+    if 0 not in start[:4] and not start.startswith(_UTF16_MARKS):
+        return io.TextIOWrapper(_AsUtf8(file), "utf-8-sig")  # type: ignore[arg-type]
+    while len(start) > 4 and (len(start) % 2 or not start[-2:].isascii()):  # inside a character
+        start = start[: (len(start) - 1) // 4 * 4]
+    return io.TextIOWrapper(file, _encoding_of(start, _WIDE, len(start)), "replace")
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Spreadsheets save it with no mark, so it shows only as bytes that are not UTF-8."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+class _AsUtf8(io.BufferedIOBase):
+    """Each line has its own encoding, since only a file's last line may show which it has."""
+
+    def __init__(self, file: "io.BufferedReader[Any]") -> None:
+        self._file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+    def read1(self, size: int = -1) -> bytes:
+        block = self._file.read1(size)
+        for _ in range(3):  # the rest of a character
+            if block[-1:] >= b"\x80" and b"\x80" <= self._file.peek(1)[:1] < b"\xc0":
+                block += self._file.read(1)
+        return block if block.isascii() else b"".join(map(_as_utf8, block.splitlines(True)))
 
 
-codecs.register_error(_OR_WINDOWS_1252, _as_windows_1252)
+def _as_utf8(line: bytes) -> bytes:
+    # Boards look like garbled text to the library, so it is to go by the bytes' form alone.
+    encoding = "ascii" if line.isascii() else _encoding_of(line, _NARROW, judged_bytes=1)
+    return line.decode(encoding, "replace").encode()
+
+
+def _encoding_of(sample: bytes, candidates: list[str], judged_bytes: int) -> str:
+    from charset_normalizer import from_bytes  # plain ASCII does not pay for the import
+
+    found = from_bytes(sample, 1, judged_bytes, math.inf, candidates, preemptive_behaviour=False)
+    return match.encoding if (match := found.best()) else "ascii"

@@ -1,6 +1,7 @@
 """Bytes as text, in each encoding that the docs promise."""
 
 import io
+import os
 
 import pytest
 
@@ -13,7 +14,7 @@ WIDE = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
 
 def read(content):
-    return open_text(io.BufferedReader(io.BytesIO(content))).read()
+    return "".join(open_text(io.BufferedReader(io.BytesIO(content))))
 
 
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
@@ -56,6 +57,38 @@ def test_windows_1252_is_read_in_a_file_but_not_in_a_message():
 def test_windows_1252_may_first_show_far_into_a_file():
     text = "XX.OO....\n" * 10_000 + TEXT
     assert read(text.encode("cp1252")) == text
+
+
+@pytest.mark.parametrize("text", ["b2\n", "4453\n", "Zoë\n", "4453 ½\n", "board\nXX.OO....,°\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", *WIDE])
+def test_a_tiny_file_is_read(text, encoding):
+    assert read(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("shift", range(1, 5))
+def test_no_character_is_cut_where_a_block_ends(encoding, shift):
+    text = "X" * shift + "XX.OO....,🟡é" * 30 + "🟡" * 10_000
+    assert read(text.encode(encoding)) == text
+
+
+def test_files_of_two_encodings_may_be_joined():
+    assert read(TEXT.encode("cp1252") + TEXT.encode() + TEXT.encode("cp1252")) == 3 * TEXT
+
+
+def test_bytes_of_no_known_encoding_show_as_such():
+    assert read(b"b2,\x81\n" + TEXT.encode()) == "b2,\ufffd\n" + TEXT
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+def test_a_pipe_gives_each_line_as_it_comes(encoding):
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb") as source, os.fdopen(writing, "wb", 0) as sink:
+        sink.write("XX.OO....\n".encode(encoding))
+        text = open_text(source)
+        assert text.readline() == "XX.OO....\n"
+        sink.write("b2,Zoë\n".encode(encoding))
+        assert text.readline() == "b2,Zoë\n"
 
 
 def test_a_character_that_is_cut_short_spoils_no_other():
