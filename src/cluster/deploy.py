@@ -7,6 +7,8 @@ from typing import Any
 
 import redis
 
+from plystorm.cluster.hosts import check_hosts
+from plystorm.cluster.migration import move_offsets
 from plystorm.cluster.nimbus import Nimbus
 from plystorm.cluster.redis_check import check_redis
 from plystorm.cluster.topics import create_topics
@@ -22,6 +24,7 @@ def deploy(
     nimbus: Nimbus,
     options: Mapping[str, Any] | None = None,
     progress: Progress = lambda _: None,
+    hosts_checked: bool = False,
 ) -> str:
     """Create the topics, and submit the topology in place of any earlier one.
 
@@ -32,11 +35,17 @@ def deploy(
     progress("Creating the topics")
     check_redis(settings)
     create_topics(settings)
+    if not hosts_checked:
+        progress("Checking the hosts' versions")
+        hosts_checked = check_hosts(nimbus, options or {})
     progress("Submitting the topology")
     topology = build_topology(settings)
     config = {**topology.config, **(options or {})}
     jar = nimbus.upload_jar({SETTINGS_FILE: json.dumps(config.pop(SETTINGS))})
     nimbus.kill()
+    if not hosts_checked:  # the old topology held all of some host's worker slots
+        check_hosts(nimbus, options or {}, ask_all=True)
+    move_offsets(settings)
     nimbus.submit(topology, jar, config)
     return str(topology.config[DEPLOYMENT])
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from itertools import accumulate
 
-from kafka import TopicPartition
 from kafka.errors import KafkaError
 from prometheus_client.core import CounterMetricFamily as Counter
 from prometheus_client.core import GaugeMetricFamily as Gauge
@@ -14,7 +13,7 @@ from redis import RedisError
 
 from plystorm.errors import Unavailable
 from plystorm.kafka.clients import open_consumer
-from plystorm.kafka.offsets import listed_in, stored_trackers
+from plystorm.kafka.offsets import listed_in, partitions_of, stored_trackers
 from plystorm.kafka.reply_counts import LATENCY_NAMES
 from plystorm.settings import BULK_TOPIC, REQUESTS_TOPIC, Settings
 from plystorm.store.redis_store import Census, RedisStore
@@ -104,13 +103,9 @@ def read_backlog(settings: Settings) -> dict[str, int] | None:
         return None
     backlog = dict.fromkeys(TOPICS, 0)
     try:
-        partitions = [
-            TopicPartition(topic, number)
-            for topic in TOPICS
-            for number in consumer.partitions_for_topic(topic)
-        ]
+        partitions = partitions_of(consumer, TOPICS)
         starts = consumer.beginning_offsets(partitions)
-        trackers = stored_trackers(settings, consumer, partitions)
+        trackers = stored_trackers(consumer, partitions)
         for partition, end in consumer.end_offsets(partitions).items():
             resume, metadata = trackers[partition].commit()
             older = listed_in(metadata)

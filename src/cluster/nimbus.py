@@ -36,6 +36,8 @@ logging.getLogger("thriftpy2").addHandler(logging.NullHandler())
 class Nimbus:
     host: str
     port: int
+    name: str = TOPOLOGY_NAME
+    """Of the topology that it is asked about."""
 
     @classmethod
     def at(cls, addresses: str) -> "Nimbus":
@@ -68,10 +70,18 @@ class Nimbus:
         leads = any(nimbus.isLeader for nimbus in cluster.nimbuses)
         return leads and len(cluster.supervisors) >= supervisors
 
+    def supervisors(self) -> list[Any]:
+        return list(self._call("getClusterInfo").supervisors)
+
+    def errors(self) -> list[Any]:
+        """The first that each component has reported."""
+        errors = self._call("getTopologyInfo", self.topology().id).errors
+        return [each[-1] for each in errors.values() if each]
+
     def topology(self) -> Any:
         """The summary of our topology, or None if it is not running."""
         topologies = self._call("getClusterInfo").topologies
-        return next((each for each in topologies if each.name == TOPOLOGY_NAME), None)
+        return next((each for each in topologies if each.name == self.name), None)
 
     def topology_config(self) -> dict[str, Any]:
         topology = self.topology()
@@ -89,20 +99,18 @@ class Nimbus:
         return location
 
     def submit(self, topology: Any, jar: str, options: Mapping[str, Any]) -> None:
-        self._call(
-            "submitTopology", TOPOLOGY_NAME, jar, json.dumps(options), topology.thrift_topology
-        )
+        self._call("submitTopology", self.name, jar, json.dumps(options), topology.thrift_topology)
 
     def kill(self) -> None:
         """End our topology at once. What it had not answered is still in Kafka."""
         if self.topology():
-            self._call("killTopologyWithOpts", TOPOLOGY_NAME, thrift.KillOptions(wait_secs=0))
+            self._call("killTopologyWithOpts", self.name, thrift.KillOptions(wait_secs=0))
             wait_until(lambda: not self.topology(), "the old topology to end")
 
     def rebalance(self, workers: int) -> None:
         """Spread the running topology over so many workers, as `storm rebalance` does."""
         options = thrift.RebalanceOptions(wait_secs=0, num_workers=workers)
-        self._call("rebalance", TOPOLOGY_NAME, options)
+        self._call("rebalance", self.name, options)
 
     def _call(self, method: str, *arguments: object) -> Any:
         where = f"Nimbus at {self.host}:{self.port}"

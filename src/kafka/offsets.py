@@ -2,23 +2,17 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Collection
-from contextlib import closing, suppress
+from collections.abc import Iterable
 from typing import Any
 
 from kafka import TopicPartition
-from kafka.errors import GroupAuthorizationFailedError
 
-from plystorm.kafka.clients import open_consumer
-from plystorm.settings import Settings
 from plystorm.timings import CALL_SECONDS
 
 FORMAT = 1
 MOST_LISTED = 200
 """Kafka allows a commit 4,096 bytes of metadata."""
-EARLIER_GROUP = "plystorm"
-"""Where offsets were kept before `kafka_group` was a setting."""
-_OURS = '{"format":'
+OURS = '{"format":'
 
 
 class OffsetTracker:
@@ -81,26 +75,28 @@ class OffsetTracker:
 
 def listed_in(metadata: str) -> list[int]:
     """An offset that an operator set with Kafka's own tools has none of our metadata."""
-    return sorted(json.loads(metadata)["open"]) if metadata.startswith(_OURS) else []
+    return sorted(json.loads(metadata)["open"]) if metadata.startswith(OURS) else []
 
 
 def stored_trackers(
-    settings: Settings, consumer: Any, partitions: Collection[TopicPartition]
+    consumer: Any, partitions: set[TopicPartition]
 ) -> dict[TopicPartition, OffsetTracker]:
-    """As last committed to `kafka_group`, which is the consumer's, or else to the earlier group."""
-    commits = _commits(consumer, partitions)
-    if missing := [partition for partition in partitions if partition not in commits]:
-        earlier = open_consumer(settings, group_id=EARLIER_GROUP)
-        with closing(earlier), suppress(GroupAuthorizationFailedError):
-            # Anyone may have used that name, and their offsets say nothing of what was answered.
-            found = _commits(earlier, missing).items()
-            commits |= {each: commit for each, commit in found if commit[1].startswith(_OURS)}
+    commits = commits_of(consumer, partitions)
     return {each: OffsetTracker(*commits.get(each, (0, ""))) for each in partitions}
 
 
-def _commits(
-    consumer: Any, partitions: Collection[TopicPartition]
+def partitions_of(consumer: Any, topics: Iterable[str]) -> set[TopicPartition]:
+    return {
+        TopicPartition(topic, number)
+        for topic in topics
+        for number in consumer.partitions_for_topic(topic)
+    }
+
+
+def commits_of(
+    consumer: Any, partitions: set[TopicPartition]
 ) -> dict[TopicPartition, tuple[int, str]]:
+    """The offset and the metadata that were last committed to the consumer's group."""
     return {
         each: (commit.offset, commit.metadata or "")
         for each in partitions

@@ -58,7 +58,7 @@ class TopicReader:
             if each % self._tasks == self._index
         }
         if added := mine - self._trackers.keys():
-            self._trackers |= stored_trackers(self._settings, self._committer, added)
+            self._trackers |= stored_trackers(self._committer, added)
             self._assign(self._consumer)
             self._stop_reading_ahead()
 

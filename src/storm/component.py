@@ -23,7 +23,7 @@ from plystorm.games.catalog import registry
 from plystorm.settings import Settings
 from plystorm.store.messages import FORMAT, pack, unpack
 from plystorm.store.redis_store import RedisStore
-from plystorm.storm.deployment import DEPLOYMENT, SETTINGS, SETTINGS_FILE
+from plystorm.storm.deployment import DEPLOYMENT, SETTINGS, SETTINGS_FILE, VERSION
 from plystorm.storm.pipe import Pipe
 from plystorm.timings import CALL_SECONDS
 
@@ -71,6 +71,9 @@ class Component:
         self.serializer = Pipe()
 
     def initialize(self, storm_conf: Mapping[str, Any], context: Mapping[str, Any]) -> None:
+        if DEPLOYMENT not in storm_conf:
+            log.error("this host has Plystorm %s, and the topology is another version's", VERSION)
+            raise SystemExit(1)
         values = storm_conf.get(SETTINGS) or json.loads(Path(SETTINGS_FILE).read_bytes())
         self.settings = Settings.from_dict(values)
         self.deployment: str = storm_conf[DEPLOYMENT]

@@ -1,7 +1,13 @@
 """What tells one deployment of the topology from the next. Importing this needs no streamparse."""
 
-DEPLOYMENT = "plystorm.deployment"
-"""The key of the deployment's id in the topology's configuration."""
+from importlib.metadata import version
+
+VERSION = version("plystorm")
+DEPLOYMENT = f"plystorm.deployment.{VERSION}"
+"""The key of the deployment's id in the topology's configuration.
+
+A host of another version does not find its own key there, and so ends before it takes any work.
+"""
 
 SETTINGS_FILE = "settings.json"
 """In the topology's jar. Storm logs and shows its configuration, and settings hold passwords."""

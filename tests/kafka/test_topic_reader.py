@@ -9,10 +9,10 @@ from kafka import TopicPartition
 from kafka.structs import OffsetAndMetadata
 
 from plystorm.cluster.metrics import read_backlog
+from plystorm.cluster.migration import EARLIER_GROUP, move_offsets
 from plystorm.cluster.waiting import wait_until
 from plystorm.kafka import topic_reader
 from plystorm.kafka.clients import open_admin, open_consumer, open_producer
-from plystorm.kafka.offsets import EARLIER_GROUP
 from plystorm.kafka.topic_reader import TopicReader
 
 SMALL, LARGE = b"x", b"x" * 2000
@@ -64,16 +64,19 @@ def offsets_up_to(last, read):
 @pytest.mark.parametrize(
     ("metadata", "unread"), [('{"format":1,"open":[1]}', [1, 3]), ("", [0, 1, 2, 3])]
 )
-def test_only_our_own_offsets_are_taken_from_the_earlier_group(
+def test_only_our_own_offsets_are_moved_from_the_earlier_group_and_only_once(
     topic, monkeypatch, metadata, unread
 ):
     topic.send(*[SMALL] * 4)
     topic.commit(EARLIER_GROUP, 3, metadata)
     monkeypatch.setattr("plystorm.cluster.metrics.TOPICS", [topic.name])
+    assert read_backlog(topic.settings) == {topic.name: 4}
+    move_offsets(topic.settings, (topic.name,))
     assert read_backlog(topic.settings) == {topic.name: len(unread)}
     reader = topic.reader()
     assert offsets_up_to(3, lambda: reader.read(100)) == unread
     topic.commit(topic.name, 4, "")
+    move_offsets(topic.settings, (topic.name,))
     assert read_backlog(topic.settings) == {topic.name: 0}
 
 

@@ -8,9 +8,14 @@ import pytest
 from tests.release.releases import RELEASES, Installation, build
 
 
-@pytest.fixture(scope="session", params=RELEASES, ids=lambda commit: commit[:7])
-def built(request):
-    return build(request.param)
+@pytest.fixture(scope="session", params=RELEASES)
+def version(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def built(version):
+    return build(RELEASES[version])
 
 
 @pytest.fixture(scope="session")

@@ -15,10 +15,10 @@ import redis
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
+from plystorm.cluster.nimbus import Nimbus
 from tests.release.releases import PATIENCE_SECONDS
 
 LIVE, BULK, REPLIES = "plystorm.requests", "plystorm.requests.bulk", "plystorm.replies"
-GROUP = "plystorm"
 SETTINGS = {"slots": 2, "partitions": 1, "batch": 16, "keep_seconds": 3600}
 """Small batches make a full tree take many steps."""
 
@@ -39,32 +39,32 @@ def wait_for(condition, what):
 class Deployment(ExitStack):
     """One Storm host with its Kafka and Redis, as an operator and a client see them."""
 
-    def __init__(self, host, folder):
+    def __init__(self, host, folder, version):
         super().__init__()
         self.host, self.folder = host, folder
+        self._group = "plystorm" if version == "0.1.0" else "plystorm.internal.request-offsets"
         self.replies = defaultdict(list)
         self.offsets = {}
         self._paused = set()
 
     def start(self):
+        """Brings the release's local cluster up, and writes the config.json of an operator."""
         self.callback(self.plystorm, "cluster", "down", "--delete-data")
         self.callback(self.kill_paused)
         self.host.python(self.folder, "-c", _START)
         status = self.status()
-        self.kafka = status["kafka"]
+        self.kafka, self.nimbus = status["kafka"], Nimbus.at(status["nimbus"])
         # Or Storm would restart the paused components after 20 s.
         storm = {"nimbus": status["nimbus"], "options": {"topology.subprocess.timeout.secs": 3600}}
         addresses = {"kafka": self.kafka, "redis": status["redis"]}
         config = {"plystorm": SETTINGS | addresses, "envs": {"production": storm}}
         (self.folder / "config.json").write_text(json.dumps(config))
-        self.deploy()
-        self.find_components()
 
         self.redis = self.enter_context(redis.from_url(status["redis"], decode_responses=True))
         self._producer = KafkaProducer(bootstrap_servers=self.kafka)
         self.callback(self._producer.close, timeout=5)
         self._consumer = KafkaConsumer(
-            bootstrap_servers=self.kafka, group_id=GROUP, enable_auto_commit=False
+            bootstrap_servers=self.kafka, group_id=self._group, enable_auto_commit=False
         )
         self.callback(self._consumer.close, timeout_ms=5000)
         self._consumer.assign([TopicPartition(REPLIES, 0)])

@@ -18,9 +18,10 @@ from pathlib import Path
 
 import pytest
 
-RELEASES = [
-    "95ad796fd1d2042df9b2e8756124d40c2ca90e90",
-]
+RELEASES = {
+    "0.1.0": "95ad796fd1d2042df9b2e8756124d40c2ca90e90",
+    "0.2.0": "5305c5995f1da117198773847839bd13b73d7d53",
+}
 
 ROOT = Path(__file__).resolve().parents[2]
 DEPENDENCIES = sysconfig.get_path("purelib")

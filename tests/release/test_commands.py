@@ -119,7 +119,7 @@ def test_a_tree(on_both):
 @pytest.mark.parametrize("command", CSV_COMMANDS)
 def test_csv_output(on_both, command):
     old, new = (csv.DictReader(io.StringIO(output)) for output in on_both(command))
-    assert new.fieldnames == old.fieldnames
+    assert new.fieldnames[: len(old.fieldnames)] == old.fieldnames
     # An error's wording may change.
     old, new = ([row | {"error": bool(row["error"])} for row in rows] for rows in (old, new))
     assert differences(old, new) == []

@@ -47,12 +47,12 @@ import cv2
 from plystorm.robot.calibration import Calibration, default_path, save_calibration
 from plystorm.robot.simulation.scene import Scene, render
 from plystorm.robot.simulation.table import LAYOUT
-from tests.robot.scenes import LENS, cubes
+from tests.robot.scenes import cubes
 
 save_calibration(Calibration(arm=LAYOUT), default_path())
 red_and_blue = {"X": (0.1, 0.1, 0.85), "O": (0.8, 0.3, 0.1)}
 for name, board in [("samples.png", "X...O...."), ("game.png", "XX.OO....")]:
-    cv2.imwrite(name, render(Scene(cubes(board, paints=red_and_blue), lens=LENS)))
+    cv2.imwrite(name, render(Scene(cubes(board, paints=red_and_blue))))
 """
 
 POSITIONS = {

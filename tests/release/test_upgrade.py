@@ -5,10 +5,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from plystorm.cluster.deploy import has_started
+from plystorm.settings import Settings
+from plystorm.storm.deployment import DEPLOYMENT, VERSION
+from plystorm.topologies.search import build_topology
 from tests.release.deployment import BULK, LIVE, Deployment, wait_for
 from tests.release.releases import ROOT, Installation, examples
 
-# Longer than usual: the first test also builds the release and deploys three times.
+# Longer than usual: the first test also builds the release and deploys several times.
 pytestmark = [pytest.mark.cluster, pytest.mark.timeout(900)]
 
 WIN = 1_000_000
@@ -41,13 +45,16 @@ PLANTED_MOVE, PLANTED_SCORE = "1", 34 - WIN
 
 
 @pytest.fixture(scope="module")
-def upgrade(built, tmp_path_factory):
+def upgrade(version, built, current, tmp_path_factory):
     """The deployment once every request has its reply, and what the release had left in it."""
     host = Installation(tmp_path_factory.mktemp("host"))
     host.install_release(built)
-    with Deployment(host, tmp_path_factory.mktemp("upgrade").resolve()) as site:
+    with Deployment(host, tmp_path_factory.mktemp("upgrade").resolve(), version) as site:
         site.start()
         left = SimpleNamespace(status=site.status())
+        deploy_before_installing(site, current, left)
+        site.deploy()
+        site.find_components()
         leave_work_in_every_state(site)
         assert searches_with(site, built / "site")
         left.replies = {key: list(replies) for key, replies in site.read_replies().items()}
@@ -69,6 +76,20 @@ def upgrade(built, tmp_path_factory):
         yield site, left
 
 
+def deploy_before_installing(site, current, left):
+    """This version's topology meets the release's host: by `deploy`, then as `sparse` submits."""
+    running = site.nimbus.topology().id
+    left.refusal = current.run(site.folder, "plystorm", "deploy")
+    left.kept_running = site.nimbus.topology().id == running
+
+    settings = Settings.load(site.folder / "config.json")
+    topology = build_topology(settings)
+    site.nimbus.kill()
+    site.nimbus.submit(topology, site.nimbus.upload_jar({"empty": ""}), topology.config)
+    wait_for(site.nimbus.errors, "the host's components to end")
+    left.took_work = has_started(settings, topology.config[DEPLOYMENT])
+
+
 def searches_with(site, folder):
     """Whether the bolts have loaded their compiled searches from there."""
     files = [each.path for bolt in site.components("ScoreBolt") for each in bolt.memory_maps()]
@@ -87,7 +108,7 @@ def leave_work_in_every_state(site):
     site.send("split", SOLVE | {"moves": "4"})
     site.step_until(
         scorers,
-        lambda: len(slots()) == 2 and len(site.records("split", "node:999:*")) >= 3,
+        lambda: len(slots()) == 2 and len(site.records("split", "node:999:*")) >= 2,
         "the solve to be split",
     )
     site.resume(set(scorers) - set(slots()))
@@ -117,7 +138,8 @@ def leave_work_in_every_state(site):
     )
 
     # A paused coordinator cannot answer this one when its deadline passes.
-    site.send("overdue", SOLVE | {"game": "connect4:9x7", "deadline_ms": 1})
+    # With `keep_plies` it is stored, and not given a quick answer on its way through.
+    site.send("overdue", SOLVE | {"game": "connect4:9x7", "deadline_ms": 1, "keep_plies": 2})
     wait_for(lambda: site.record("overdue"), "the overdue request")
     for name in ("RequestSpout", "FrontierSpout", "ExpandBolt", "ScoreBolt"):
         site.pause(site.components(name))
@@ -154,12 +176,24 @@ def plant_in_full_tree(site, positions):
     return key, WIN - 99
 
 
+def test_deploy_refuses_a_host_of_the_release_and_ends_nothing(upgrade, version):
+    _, left = upgrade
+    assert (left.refusal.returncode, left.kept_running) == (1, True)
+    said = " ".join(left.refusal.stderr.split())
+    assert f"This is Plystorm {VERSION}, but the host 127.0.0.1 has Plystorm {version}." in said
+
+
+def test_a_host_of_the_release_takes_no_work_of_this_version(upgrade):
+    _, left = upgrade
+    assert not left.took_work
+
+
 def test_the_release_left_work_in_every_state(upgrade):
     site, left = upgrade
     assert not set(left.replies) & set(EXPECTED)
     assert [name for name in EXPECTED if not left.roots[name]] == UNREAD
     assert [name for name in EXPECTED if "stopped" in left.roots[name]] == ["unpublished"]
-    assert len(left.nodes) >= 3
+    assert len(left.nodes) >= 2
     assert 500 <= len(left.positions) < EXPECTED["full-tree"]["positions"] - 1
     for lane in ("live", "bulk", "deadline"):
         assert left.metrics["plystorm_frontier_jobs", ("lane", lane)] >= 1

@@ -16,6 +16,7 @@ from plystorm.cluster.local.status import ClusterStatus, answers, describe
 from plystorm.cluster.waiting import Progress, wait_until
 from plystorm.errors import SetupError, Unavailable
 from plystorm.settings import CLUSTER_FILE, Settings, home_folder, without_password
+from plystorm.storm.deployment import DEPLOYMENT
 from plystorm.storm.table_files import remove_unused_tables
 
 if TYPE_CHECKING:
@@ -216,11 +217,13 @@ class LocalCluster:
 
     def _bring_up(self, state: ClusterState, before: Mapping[str, Any]) -> None:
         from plystorm.cluster.deploy import deploy, has_started
+        from plystorm.cluster.hosts import check_hosts
         from plystorm.cluster.topics import create_topics
 
         settings = Settings.from_dict(state.settings)
         storm_runs = any(member.service not in DATA_SERVICES for member in self.members())
-        if not storm_runs or _storm_size(before) != _storm_size(state.settings):
+        storm_stays = storm_runs and _storm_size(before) == _storm_size(state.settings)
+        if not storm_stays:
             self._end_storm()
         if before and before["redis_mb"] != settings.redis_mb:
             end(lambda: self._named("redis"), GRACE_SECONDS)
@@ -232,12 +235,14 @@ class LocalCluster:
             lambda: self._check_alive(wanted) and nimbus.is_ready(settings.supervisors), "Nimbus"
         )
 
-        if state.deployed != state.settings or not nimbus.topology():
+        if state.deployed != state.settings or DEPLOYMENT not in nimbus.topology_config():
+            # Another installation may have started a Storm that was running.
+            checked = not storm_stays or check_hosts(nimbus, {})
             nimbus.kill()
             # So that callers see the new deployment's processes only.
             wait_until(lambda: not self._named(WORKER), "the old workers to end")
             remove_unused_tables()
-            deploy(settings, nimbus, progress=self._progress)
+            deploy(settings, nimbus, progress=self._progress, hosts_checked=checked)
             state.deployed = state.settings
             state.write(self._file)
         else:
