@@ -4,17 +4,9 @@ One alpha-beta serves two kinds of request. The exact search leaves out only wha
 minimax's value. The selective one, for a time limit, spends its time on the likely moves.
 """
 
-cimport cython
-from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy, memset
-
-from common_types cimport *
 from gomoku_types cimport *
-from machine cimport *
 
-from plystorm.scoring.contract import Frame
-from plystorm.scoring.score import SOLVE
-
+include "base_search.pxi"
 include "shapes.pxi"
 include "board.pxi"
 include "fouls.pxi"
@@ -28,7 +20,6 @@ include "cooperation.pxi"
 include "visit.pxi"
 include "alphabeta.pxi"
 include "root.pxi"
-include "pausable.pxi"
 
 
 def next_probe(empty, lower, upper):
@@ -37,31 +28,23 @@ def next_probe(empty, lower, upper):
 
 
 @cython.final
-cdef class Search(PausableSearch):
+cdef class Search(BaseSearch):
     cdef Undo *undo_stack
     cdef bint selective
     cdef public int lines
     cdef public bint cooperates
 
     def __init__(self, Rules rules, table, selective):
-        self.rules = rules
-        self.table = table
+        super().__init__(rules, table, clock_interval=128)
         cdef State *state = &self.state
         self.selective, self.lines = selective, 1
         state.board.lookups = &rules.lookups
-        self.clock_interval = 128
         state.table = hashed_table(table)
         # A null move takes a node and no cell, and never follows another.
         cdef int cells = len(rules.names)
-        state.root = <Node *>calloc(2 * cells + 2, sizeof(Node))
-        self.undo_stack = <Undo *>calloc(cells + 1, sizeof(Undo))
-        if not state.root or not self.undo_stack:
-            raise MemoryError
+        state.root = <Node *>self.allocate(2 * cells + 2, sizeof(Node))
+        self.undo_stack = <Undo *>self.allocate(cells + 1, sizeof(Undo))
         self.start((0, 0, "X"), 0, -WIN, WIN)
-
-    def __dealloc__(self):
-        free(self.state.root)
-        free(self.undo_stack)
 
     def start(self, position, int depth, int alpha, int beta):
         mine, theirs, to_move = position
@@ -91,9 +74,6 @@ cdef class Search(PausableSearch):
     def bounds(self):
         return self.state.lower, self.state.upper
 
-    def line(self):
-        return [self.rules.names[cell] for cell in self.best_line([])]
-
     def best_lines(self):
         cdef State *state = &self.state
         if state.lines == 1 or not is_finished(state):
@@ -111,23 +91,11 @@ cdef class Search(PausableSearch):
 
     def stack(self, int limit):
         """The root's frame. A settled selective search adds those along its line."""
-        cdef Node *root = self.state.root
-        if not root.move_count or limit <= 0:
-            return []
-        cdef bint settled = is_finished(&self.state)
-        moves = []
-        cdef int cell, lower, upper
-        for move in sorted([root.moves[at] for at in range(root.move_count)], reverse=True):
-            cell = move & (1 << CELL_BITS) - 1
-            lower = self.state.move_lower[cell]
-            upper = self.state.move_upper[cell]
-            if not (settled and self.state.selective and lower == -WIN and upper == WIN):
-                moves.append((self.rules.names[cell], lower, min(upper, self.state.upper)))
-        if not settled:
-            searching = self.state.board.undo != self.undo_stack
-            return [Frame(moves, self.rules.names[root.cell] if searching else None)]
-        lists = [moves]
-        line = self.best_line(lists) if self.state.selective and limit > 1 else []
+        frames = BaseSearch.stack(self, limit)
+        if not (frames and limit > 1 and self.state.selective and is_finished(&self.state)):
+            return frames
+        lists = [frames[0].moves]
+        line = self.best_line(lists)
         currents = [self.rules.names[cell] for cell in line][: min(limit, len(lists)) - 1]
         return [Frame(*pair) for pair in zip(lists, [*currents, None], strict=False)]
 
@@ -194,3 +162,30 @@ cdef class Search(PausableSearch):
             if cell != best and entry.bound & ~UPPER:
                 moves.append((name, -WIN, min(score, to_root(-entry.score, 1))))
         return moves
+
+    cdef Node *shown_top(self) noexcept:
+        """Only the root keeps bounds for its moves."""
+        cdef Node *root = self.state.root
+        return root if self.state.top and root.stage != BETWEEN_MOVES else NULL
+
+
+cdef str current_move(Search search, Node *root):
+    return search.rules.names[root.cell]
+
+
+cdef list listed_moves(Search search, Node *root):
+    """A settled selective search leaves out those that it did not search."""
+    cdef State *state = &search.state
+    cdef bint lists_all = not (state.selective and is_finished(state))
+    moves = []
+    for at in range(root.move_count):
+        cell = root.moves[at] & (1 << CELL_BITS) - 1
+        lower, upper = state.move_lower[cell], state.move_upper[cell]
+        if lists_all or lower > -WIN or upper < WIN:
+            name = search.rules.names[cell]
+            moves.append((-root.moves[at], (name, lower, min(upper, state.upper))))
+    return moves
+
+
+cdef list best_play(Search search):
+    return [search.rules.names[cell] for cell in search.best_line([])]

@@ -1,11 +1,9 @@
 # The data of gomoku's search. A cell is 32 * row + column, and side 0 is X, or Black.
 
-from common_types cimport HashedTable, Key
+from common_types cimport CostlyList, HashedTable, Key
 from machine cimport Number, Word
 
 cdef enum:
-    WIN = 1000000
-    HEURISTIC_LIMIT = 900000
     LIKELY_WIN = 20000      # above every heuristic score: a win against all defences but odd ones
     LOPSIDED = 1500         # beyond this the heuristic tells little about what a move can gain
     PLY = 16                # depth is counted in sixteenths
@@ -187,6 +185,7 @@ cdef struct State:
     Node *root
     Node *top               # NULL between searches of the root
     long long nodes
+    CostlyList costly
     bint selective, solving
     bint cooperates                     # whether other threads may search the same position
     int depth, alpha, beta

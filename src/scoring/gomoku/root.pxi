@@ -105,25 +105,13 @@ cdef inline bint is_finished(State *state) noexcept nogil:
     return state.top == NULL and window_closed
 
 
-cdef inline bint search_root(State *state, long long nodes) noexcept nogil:
-    """Searches about that many more nodes. True once the window is settled.
-
-    Then lower >= beta, or upper <= alpha, or lower == upper. In the exact search, `state.lower` and
-    `state.upper` bound minimax's value at every pause too.
-    """
+cdef inline void close_root(State *state) noexcept nogil:
+    """In the exact search, `state.lower` and `state.upper` bound minimax's value at every pause."""
     cdef Node *root = state.root
-    cdef long long node_limit = state.nodes + nodes
-    while not is_finished(state):
-        if state.top == NULL:
-            open_root(state)
-        alphabeta(state, node_limit)
-        if state.top != NULL:
-            return False
-        if state.selective:
-            state.lower, state.upper, state.best_cell = root.best, root.best, root.best_cell
-        elif root.best < root.beta:
-            state.upper = min(state.upper, root.best)
-    return True
+    if state.selective:
+        state.lower, state.upper, state.best_cell = root.best, root.best, root.best_cell
+    elif root.best < root.beta:
+        state.upper = min(state.upper, root.best)
 
 
 cdef inline int pv_move(State *state, int score, int depth) noexcept nogil:

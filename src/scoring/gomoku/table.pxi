@@ -14,3 +14,7 @@ cdef inline void store(State *state, Key key, ScoreEntry entry) noexcept nogil:
     cdef Word score = entry.score + WIN
     cdef Word data = score << 25 | entry.cell << 15 | entry.depth << 2 | entry.bound
     store_data(&state.table, xor(key, state.tag), data, priority, state.nodes)
+
+
+cdef inline void learn_costly(State *state, const CostlyEntry *entries, long count) noexcept nogil:
+    """Gomoku notes no costly entries, so it is given none."""

@@ -1,17 +1,6 @@
 # The cutoffs that need no move, which end most nodes: from threats, the table and the heuristic.
 
 
-cdef inline int to_root(int score, int plies) noexcept nogil:
-    """Mate-distance adjustment, as in score.py: the same result, counted from `plies` earlier."""
-    if abs(score) <= HEURISTIC_LIMIT:
-        return score
-    return score - plies if score > 0 else score + plies
-
-
-cdef inline int from_root(int score, int plies) noexcept nogil:
-    return to_root(score, -plies)
-
-
 cdef inline int horizon_of(State *state, int depth) noexcept nogil:
     """How far `static_ending` and a node's danger may look.
 

@@ -31,7 +31,7 @@ cdef inline void alphabeta(State *state, long long node_limit) noexcept nogil:
             priority = min(bit_length(nodes), 31)
             store(&state.table, node.key, entry, priority, node.nodes_before)
             if nodes >= COSTLY_NODES and state.solving:
-                note_costly(state, node.key, entry, priority)
+                note_costly(&state.costly, node.key, packed(entry), priority)
 
         # 3. Go up. The bounds, negated, are those of the parent's move, which may cut it off.
         if node == state.root:

@@ -1,6 +1,6 @@
 # The data of the grid games' search. Bounds are values (see values.pxi), seen by the side to move.
 
-from common_types cimport Key
+from common_types cimport CostlyList, Key
 from lanes cimport Lanes, Numbers
 from machine cimport Bits, Number, Word
 
@@ -21,11 +21,6 @@ cdef enum:
     BOUND_BITS = 6
     PAYLOAD_BITS = 56       # of each word of a full entry
     VALUE_BITS = 21
-
-# Entries that are worth sending to other tables: see costly.pxi.
-cdef enum:
-    COSTLY_NODES = 1000
-    MOST_COSTLY = 2048
 
 cdef struct Grid:
     int width, height, run
@@ -89,10 +84,6 @@ cdef struct GridTable:
     bint compact
     Word first_key
 
-cdef struct CostlyEntry:
-    Key key
-    short lower, upper, depth, priority
-
 # A move is an index into these arrays. One without a cell is worth -UNREACHABLE.
 cdef struct Moves:
     Bits cell[MAX_MOVES]
@@ -128,5 +119,4 @@ cdef struct State:
     int alpha, beta
     int guess, step         # a depth search's guess at the value, and its next step from there
     int promotions          # the level of the root's move that last reached a target
-    CostlyEntry *costly     # what the search has proved at some cost, since that was last taken
-    int costly_count
+    CostlyList costly

@@ -56,6 +56,7 @@ cdef inline void start_iteration(State *state, int depth) noexcept nogil:
     state.step = 1
     state.promotions = 2
     if depth == 0:
+        root.move_count = 0
         root.lower = root.upper = state.guess
         return
 
@@ -121,27 +122,12 @@ cdef inline bint is_finished(State *state) noexcept nogil:
     return state.root.depth == state.final_depth and is_settled(state)
 
 
-cdef inline bint search_root(State *state, long long nodes) noexcept nogil:
-    """Searches up to that many more nodes. True once the window is settled at the final depth.
-
-    The root then has lower >= beta, or upper <= alpha, or lower == upper. Before that, its bounds
-    hold for the depth of the current iteration only.
-    """
-    cdef long long node_limit = state.nodes + nodes
-    while not is_finished(state):
-        if is_settled(state):
-            start_iteration(state, state.root.depth + 2)
-            continue
-        if state.top == NULL:
-            start_null_window(state, next_target(state))
-        alphabeta(state, node_limit)
-        if state.top != NULL:
-            return False
-        finish_null_window(state)
-    return True
-
-
-cdef inline void start_null_window(State *state, int target) noexcept nogil:
+cdef inline void open_root(State *state) noexcept nogil:
+    """Starts the next null-window search, or the next iteration once this one is settled."""
+    if is_settled(state):
+        start_iteration(state, state.root.depth + 2)
+        return
+    cdef int target = next_target(state)
     state.root.target = target
     state.top = state.root
     if state.solving:
@@ -163,7 +149,7 @@ cdef inline int next_target(State *state) noexcept nogil:
     return state.guess
 
 
-cdef inline void finish_null_window(State *state) noexcept nogil:
+cdef inline void close_root(State *state) noexcept nogil:
     """Carries the result into the next null-window search: its guess, and its first move."""
     cdef Node *root = state.root
     update_root_bounds(root)

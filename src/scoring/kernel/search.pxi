@@ -3,27 +3,19 @@
 # A kernel is a .pyx file that includes this file and defines what rules.pxi declares. Being one
 # translation unit, it lets the C compiler inline the game's rules into the search.
 
-cimport cython
-from libc.stdlib cimport free
-from posix.stdlib cimport posix_memalign
-
-from common_types cimport *
 from grid_types cimport *
 from lanes cimport *
-from machine cimport *
 
-from plystorm.scoring.contract import Frame
-
+include "base_search.pxi"
+include "follower.pxi"
 include "rules.pxi"
 include "values.pxi"
 include "tactics.pxi"
 include "table.pxi"
-include "costly.pxi"
 include "moves.pxi"
 include "alphabeta.pxi"
 include "root.pxi"
 include "batch.pxi"
-include "pausable.pxi"
 
 
 def lanes_supported():
@@ -92,18 +84,11 @@ cdef class Rules:
 
 
 @cython.final
-cdef class Search(PausableSearch):
-    cdef void *block
-    cdef Search follower
-
+cdef class Search(BaseSearch):
     def __init__(self, Rules rules, table):
-        self.rules = rules
-        self.table = table
-        self.state.grid = &rules.grid
-        cdef int cells = popcount(rules.grid.full)
-        cdef int moves = len(rules.move_names)
         # The clock is read every few tens of microseconds, and a node's cost grows with its moves.
-        self.clock_interval = max(4, 16_384 // moves**2)
+        super().__init__(rules, table, max(4, 16_384 // len(rules.move_names) ** 2))
+        self.state.grid = &rules.grid
 
         # A small game keeps to the start of the table, and leaves the other pages untouched.
         cdef size_t address = table.address
@@ -111,18 +96,13 @@ cdef class Search(PausableSearch):
         self.state.table.whole = Region(<Word *>address, buckets)
         assign_regions(&self.state.table)
 
-        cdef size_t size = (cells + 1) * (sizeof(Moves) + sizeof(Node))
-        if posix_memalign(&self.block, 64, size + MOST_COSTLY * sizeof(CostlyEntry)):
-            raise MemoryError
-        self.state.costly = <CostlyEntry *>(<char *>self.block + size)
-        cdef Moves *lists = <Moves *>self.block
-        self.state.root = <Node *>(lists + cells + 1)
-        for ply in range(cells + 1):
-            self.state.root[ply].moves = lists + ply
+        # Vectors must be aligned, so the lists have one to spare.
+        cdef int plies = popcount(rules.grid.full) + 1
+        cdef size_t lists = <size_t>self.allocate(plies + 1, sizeof(Moves))
+        self.state.root = <Node *>self.allocate(plies, sizeof(Node))
+        for ply in range(plies):
+            self.state.root[ply].moves = <Moves *>(lists + -lists % 64) + ply
         start_search(&self.state, board_of(self.state.grid, 0, 0), 0, -WIN, WIN, False)
-
-    def __dealloc__(self):
-        free(self.block)
 
     def start(self, position, int depth, int alpha, int beta):
         cdef Grid *grid = self.state.grid
@@ -134,36 +114,7 @@ cdef class Search(PausableSearch):
 
     def bounds(self):
         cdef Node *root = self.state.root
-        return self.scores(root, root.lower, root.upper)
-
-    def line(self):
-        cdef Node *root = self.state.root
-        if root.depth == 0:
-            return []
-        line = [self.name(root, best_move(root))]
-        if root.lower == root.upper and root.depth == self.state.final_depth:
-            if self.follower is None:
-                self.follower = Search(self.rules, self.table)
-            follower = self.follower
-            follower.state.table = self.state.table
-            source = &self.state
-            value = root.lower
-            while follow_line(&follower.state, source, value, 8 * self.clock_interval):
-                source = &follower.state
-                line.append(self.name(source.root, best_move(source.root)))
-                value = -value
-        return line
-
-    def stack(self, int limit):
-        cdef Node *root = self.state.root
-        if root.depth == 0 or limit <= 0:
-            return []
-        if self.state.top == NULL or root.depth < self.state.final_depth:
-            return [Frame(self.moves(root), None)]
-        return [
-            Frame(self.moves(root + ply), self.name(root + ply, root[ply].current))
-            for ply in range(min(limit, self.state.top - root + 1))
-        ]
+        return scores(&self.state, root, root.lower, root.upper)
 
     def score_rows(self, bytes rows, tuple question, size_t out, bytearray stop):
         """Writes 32-bit scores from the address `out` on, until done or until `stop[0]` is set."""
@@ -178,51 +129,43 @@ cdef class Search(PausableSearch):
             for at in range(count):
                 if not stopped[0]:
                     score_row(&self.state, ask, row + at * size, <int *>out + at * (ask.moves or 1))
-        self.state.costly_count = 0
-
-    def take_costly(self):
-        cdef size_t size = self.state.costly_count * sizeof(CostlyEntry)
-        self.state.costly_count = 0
-        return (<char *>self.state.costly)[:size]
-
-    def learn(self, bytes entries):
-        cdef const CostlyEntry *first = <CostlyEntry *><char *>entries
-        cdef long count = len(entries) // sizeof(CostlyEntry)
-        with nogil:
-            learn_costly(self.state.table, self.state.grid, first, count)
+        self.state.costly.count = 0
 
     cdef void before_run(self) noexcept nogil:
         assign_regions(&self.state.table)
 
-    cdef str name(self, Node *node, int index):
-        return self.rules.move_names[move_index(self.state.grid, node.moves.cell[index])]
-
-    cdef tuple scores(self, Node *node, int lower, int upper):
-        if self.state.root.depth < self.state.final_depth:
-            return -WIN, WIN  # An earlier iteration proves nothing about the depth asked for.
-        cdef int empty = node.board.empty
-        return score_of(lower, empty, self.state.base), score_of(upper, empty, self.state.base)
-
-    cdef list moves(self, Node *node):
-        ranked = []
-        for index in range(node.move_count):
-            if node.moves.cell[index]:
-                upper = min(node.moves.upper[index], node.upper)
-                lower, upper = self.scores(node, node.moves.lower[index], upper)
-                ranked.append((node.moves.rank[index], (self.name(node, index), lower, upper)))
-        return [move for _, move in sorted(ranked, reverse=True)]
+    cdef Node *shown_top(self) noexcept:
+        return self.state.top if self.state.root.depth == self.state.final_depth else NULL
 
 
-cdef inline bint follow_line(State *state, State *source, int value, int nodes) noexcept nogil:
-    """Plays the best move of `source`, which is worth `value`, and finds the best answer.
+cdef tuple scores(State *state, Node *node, int lower, int upper):
+    if state.root.depth < state.final_depth:
+        return -WIN, WIN  # An earlier iteration proves nothing about the depth asked for.
+    cdef int empty = node.board.empty
+    return score_of(lower, empty, state.base), score_of(upper, empty, state.base)
 
-    The table usually has it at once. False if the game is over or that many nodes were too few.
-    """
+
+cdef str move_name(Search search, Node *node, int index):
+    return search.rules.move_names[move_index(search.state.grid, node.moves.cell[index])]
+
+
+cdef list listed_moves(Search search, Node *node):
+    moves = []
+    for index in range(node.move_count):
+        if node.moves.cell[index]:
+            upper = min(node.moves.upper[index], node.upper)
+            lower, upper = scores(&search.state, node, node.moves.lower[index], upper)
+            moves.append((-node.moves.rank[index], (move_name(search, node, index), lower, upper)))
+    return moves
+
+
+cdef bint follow_line(Search follower, State *source, int plies, long long spent):
+    """Each move may take a few nodes, whatever those before it have spent."""
     cdef Node *root = source.root
     cdef Bits cell = root.moves.cell[best_move(root)]
     if root.depth == 1 or cell & root.board.my_threats:
         return False
-    cdef Board board = board_of(state.grid, root.board.theirs, root.board.mine | cell)
-    cdef int score = score_of(-value, board.empty, source.base)
-    start_search(state, board, root.depth - 1, score - 1, score, False)
-    return search_root(state, nodes)
+    cdef Board board = board_of(source.grid, root.board.theirs, root.board.mine | cell)
+    cdef int score = score_of(-root.lower, board.empty, source.base)
+    start_search(&follower.state, board, root.depth - 1, score - 1, score, False)
+    return search_root(&follower.state, 8 * follower.clock_interval)

@@ -86,6 +86,27 @@ cdef inline void store(
         store_full(table, bucket, key, entry, priority)
 
 
+cdef inline Word packed(BoundsEntry entry) noexcept nogil:
+    """A solve's entry, as the data of a costly one."""
+    return <Word>entry.depth << 32 | <Word><unsigned short>entry.upper << 16 | entry.lower & 0xFFFF
+
+
+cdef inline void learn_costly(State *state, const CostlyEntry *entries, long count) noexcept nogil:
+    """Stores them in the part of the table that all threads read."""
+    cdef GridTable table = state.table
+    choose_format(&table, state.grid, True)
+    table.shallow = 0
+    for at in range(count):
+        if at + 8 < count:
+            prefetch(bucket_of(&table, entries[at + 8].key, 1))
+        data = costly_data(entries + at)
+        entry = probe(&table, entries[at].key, data >> 32)
+        entry.lower = max(entry.lower, <short>data)
+        entry.upper = min(entry.upper, <short>(data >> 16))
+        entry.depth = data >> 32
+        store(&table, entries[at].key, entry, entries[at].priority, 1)
+
+
 cdef inline void age(Word *words, int how_many) noexcept nogil:
     for at in range(how_many):
         word = load_word(words + at)

@@ -6,11 +6,6 @@
 # negation alone. `base` is 0 in a solve. In a depth search it is HEURISTIC_LIMIT, and a heuristic
 # score is its own value.
 
-from plystorm.scoring import score as scale
-
-cdef int WIN = scale.WIN
-cdef int HEURISTIC_LIMIT = scale.HEURISTIC_LIMIT
-
 
 cdef inline int win_in(int plies, int empty) noexcept nogil:
     """The value, less `base`, of whoever wins on that ply. 0 if the board is full before."""

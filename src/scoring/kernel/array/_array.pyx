@@ -1,31 +1,23 @@
 """The search for any ArrayGame (see `plystorm.scoring.contract.Search`), and its perft."""
 
-cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy, memset
+from libc.string cimport memmove
 
 from array_types cimport *
-from common_types cimport *
-from machine cimport *
 
 from plystorm.games import array_game, rules as any_rules
-from plystorm.scoring import score as scale
-from plystorm.scoring.contract import Frame
 from plystorm.scoring.plugin.endless import LONGEST_LINE, Endless
 
-cdef int WIN = scale.WIN
-cdef int HEURISTIC_LIMIT = scale.HEURISTIC_LIMIT
-cdef int SOLVE = scale.SOLVE
 cdef int DEEPEST = any_rules.DEEPEST
 cdef int MOST_MOVES = array_game.MOST_MOVES
 cdef int LINE_NODES = 4000  # to find the best play again where the table has lost it
 
+include "base_search.pxi"
+include "follower.pxi"
 include "table.pxi"
 include "nodes.pxi"
 include "alphabeta.pxi"
 include "root.pxi"
-include "pausable.pxi"
 
 
 @cython.final
@@ -41,32 +33,20 @@ cdef class Rules:
 
 
 @cython.final
-cdef class Search(PausableSearch):
-    cdef Search follower
-
+cdef class Search(BaseSearch):
     def __init__(self, Rules rules, table):
         cdef State *state = &self.state
-        self.rules, self.table, self.clock_interval = rules, table, 32
+        super().__init__(rules, table, clock_interval=32)
         state.advance, state.tag = rules.advance, rules.tag
         state.size, state.margins = rules.game.game.size, rules.game.margins
         state.table = hashed_table(table)
-
-        # Only the pages that a search reaches are ever touched.
-        cdef size_t plies = DEEPEST + 2
-        cdef size_t per_ply = sizeof(Node) + MOST_MOVES * sizeof(Move) + state.size * sizeof(Number)
-        cdef size_t rest = MOST_MOVES * sizeof(Number) + MOST_COSTLY * sizeof(CostlyEntry)
-        state.root = <Node *>calloc(1, plies * per_ply + rest)
-        if state.root == NULL:
-            raise MemoryError
-        state.costly = <CostlyEntry *>(state.root + plies)
-        state.out = <Number *>(state.costly + MOST_COSTLY)
+        cdef int plies = DEEPEST + 2
+        cdef Number *integers = <Number *>self.allocate(plies * state.size, sizeof(Number))
+        state.out = <Number *>self.allocate(MOST_MOVES, sizeof(Number))
+        state.root = <Node *>self.allocate(plies, sizeof(Node))
+        state.root.moves = <Move *>self.allocate(plies * MOST_MOVES, sizeof(Move))
         for ply in range(plies):
-            state.root[ply].ply = ply
-            state.root[ply].integers = state.out + MOST_MOVES + ply * state.size
-        state.root.moves = <Move *>(state.out + MOST_MOVES + plies * state.size)
-
-    def __dealloc__(self):
-        free(self.state.root)
+            state.root[ply].ply, state.root[ply].integers = ply, integers + ply * state.size
 
     def start(self, position, int depth, int alpha, int beta):
         cdef State *state = &self.state
@@ -82,46 +62,12 @@ cdef class Search(PausableSearch):
         self.raise_fault()
 
     def run(self, double seconds, long long nodes=0):
-        settled = PausableSearch.run(self, seconds, nodes)
+        settled = BaseSearch.run(self, seconds, nodes)
         self.raise_fault()
         return settled
 
     def bounds(self):
         return self.state.root.lower, self.state.root.upper
-
-    def line(self):
-        cdef Node *root = self.state.root
-        if not root.count:
-            return []
-        line = [root.moves[best_move(root)].code]
-        if root.lower == root.upper:
-            if self.follower is None:
-                self.follower = Search(self.rules, self.table)
-            line += self.follower.follow(root)
-        return [self.name(code) for code in line]
-
-    def stack(self, int limit):
-        cdef Node *root = self.state.root
-        if not root.count or limit <= 0:
-            return []
-        if self.state.top == NULL:
-            return [Frame(self.moves(root), None)]
-        return [
-            Frame(self.moves(root + ply), self.name(root[ply].moves[root[ply].current].code))
-            for ply in range(min(limit, self.state.top.ply + 1))
-        ]
-
-    def take_costly(self):
-        cdef size_t size = self.state.costly_count * sizeof(CostlyEntry)
-        self.state.costly_count = 0
-        return (<char *>self.state.costly)[:size]
-
-    def learn(self, bytes entries):
-        cdef const CostlyEntry *first = <CostlyEntry *><char *>entries
-        cdef long count = len(entries) // sizeof(CostlyEntry)
-        with nogil:
-            for at in range(count):
-                learn_costly(&self.state, first + at)
 
     def look(self, integers, move):
         """After any move: the state, whether it is an extra turn, the moves and the score."""
@@ -146,52 +92,19 @@ cdef class Search(PausableSearch):
         return lines
 
     cdef long long count_lines(self, Node *node, int depth) except -1:
-        if depth <= 1 or not node.count:
-            return node.count if depth and node.count else 1
+        if depth <= 1 or not node.move_count:
+            return node.move_count if depth and node.move_count else 1
         PyErr_CheckSignals()
         cdef long long lines = 0
-        for at in range(node.count):
+        for at in range(node.move_count):
             node.moves[at].code = self.state.out[at]
-        node[1].moves = node.moves + node.count
-        for at in range(node.count):
+        node[1].moves = node.moves + node.move_count
+        for at in range(node.move_count):
             make_child(&self.state, node, node.moves + at, 0)
             lines += self.count_lines(node + 1, depth - 1)
             if self.state.fault:
                 break
         return lines
-
-    cdef list follow(self, Node *source):
-        """The best play after a settled root's best move. The table usually has each move."""
-        cdef State *state = &self.state
-        cdef Node *root = state.root
-        cdef Move move = source.moves[best_move(source)]
-        cdef int value = source.lower
-        cdef long long nodes_left = LINE_NODES
-        memcpy(root.integers, source.integers, state.size * sizeof(Number))
-        root.depth, state.solving, line = source.depth, source.depth == SOLVE, []
-        while len(line) + 1 < LONGEST_LINE and nodes_left > 0:
-            make_child(state, root, &move, 0)
-            memcpy(root.integers, root[1].integers, state.size * sizeof(Number))
-            value = to_root(value if root[1].again else -value, -1)
-            start_search(state, root[1].depth, value - 1, value)
-            if not root.count or not search_root(state, nodes_left) or root.lower < value:
-                break
-            move, nodes_left = root.moves[best_move(root)], nodes_left - state.nodes
-            line.append(move.code)
-        return line
-
-    cdef str name(self, Number code):
-        return self.rules.game.move_name(code)
-
-    cdef list moves(self, Node *node):
-        cdef Move *move
-        ranked = []
-        for at in range(node.count):
-            move = node.moves + at
-            upper = to_root(min(move.upper, node.upper), -node.ply)
-            order = -LLONG_MAX + at if at <= node.current else -(move.rank >> 1)
-            ranked.append((order, (self.name(move.code), to_root(move.lower, -node.ply), upper)))
-        return [each for _, each in sorted(ranked)]
 
     cdef int raise_fault(self) except -1:
         cdef State *state = &self.state
@@ -203,3 +116,34 @@ cdef class Search(PausableSearch):
             move = None if state.faulty == state.root else state.faulty_move
             raise self.rules.game.explain_failure(integers, move)
         return 0
+
+
+cdef str move_name(Search search, Node *node, int index):
+    return search.rules.game.move_name(node.moves[index].code)
+
+
+cdef list listed_moves(Search search, Node *node):
+    moves = []
+    for at in range(node.move_count):
+        move = node.moves + at
+        order = -LLONG_MAX + at if at <= node.current else -(move.rank >> 1)
+        lower = from_root(move.lower, node.ply)
+        upper = from_root(min(move.upper, node.upper), node.ply)
+        moves.append((order, (move_name(search, node, at), lower, upper)))
+    return moves
+
+
+cdef bint follow_line(Search follower, State *source, int plies, long long spent):
+    """A game may have no end, so the whole line has a limit of plies and one of nodes."""
+    if plies >= LONGEST_LINE or spent >= LINE_NODES:
+        return False
+    cdef State *state = &follower.state
+    cdef Node *root = state.root
+    cdef Move move = source.root.moves[best_move(source.root)]
+    memmove(root.integers, source.root.integers, state.size * sizeof(Number))
+    root.depth, state.solving = source.root.depth, source.solving
+    make_child(state, root, &move, 0)
+    memcpy(root.integers, root[1].integers, state.size * sizeof(Number))
+    cdef int value = from_root(move.lower if root[1].again else -move.lower, 1)
+    start_search(state, root[1].depth, value - 1, value)
+    return root.move_count and search_root(state, LINE_NODES - spent) and root.lower >= value

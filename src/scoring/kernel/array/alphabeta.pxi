@@ -43,7 +43,7 @@ cdef inline bint choose_move(Node *node) noexcept nogil:
     """Passes over the moves that are refuted. Once all are, the node's upper bound is theirs."""
     cdef int floor = max(node.lower, node.alpha)
     while node.moves[node.current].upper <= floor:
-        if node.current + 1 == node.count:
+        if node.current + 1 == node.move_count:
             node.upper = max(node.lower, min(node.upper, highest_upper(node)))
             return False
         node.current += 1
@@ -53,7 +53,7 @@ cdef inline bint choose_move(Node *node) noexcept nogil:
 
 cdef inline int highest_upper(Node *node) noexcept nogil:
     cdef int upper = -WIN
-    for at in range(node.count):
+    for at in range(node.move_count):
         upper = max(upper, node.moves[at].upper)
     return upper
 
@@ -83,7 +83,7 @@ cdef inline bint enter(State *state, Node *node) noexcept nogil:
         probe(state, node)
     if state.solving and node.ply >= DEEPEST:
         state.fault = ENDLESS
-    node.moves = parent.moves + parent.count
+    node.moves = parent.moves + parent.move_count
     return is_open(node)
 
 

@@ -1,12 +1,10 @@
 # The data of the search for any ArrayGame. On the stack, wins are counted from the root.
 
-from common_types cimport HashedTable, Key
+from common_types cimport CostlyList, HashedTable, Key
 from machine cimport Number, Word
 
 cdef enum:
     LARGE_NODES = 16
-    COSTLY_NODES = 1000
-    MOST_COSTLY = 2048
     HISTORY_BITS = 12
 
 # What a call of the rules is to do besides listing the moves. compiler.py has the same numbers.
@@ -31,12 +29,6 @@ cdef struct Entry:
     int lower, upper
     int move                # its place in the game's list, from 1; or 0
 
-cdef struct CostlyEntry:
-    Key key
-    unsigned int low_data
-    unsigned short high_data
-    short priority
-
 cdef struct Move:
     Number code
     Number rank             # the highest is searched first
@@ -47,7 +39,7 @@ cdef struct Node:
     Number *integers
     Move *moves             # those before `current` are in the order of their search
     Key key
-    int ply, depth, count, current, table_move
+    int ply, depth, move_count, current, table_move
     int alpha, beta, lower, upper
     bint again              # whether the side that moved here moves again
     bint side               # whether the root's side is to move
@@ -72,6 +64,5 @@ cdef struct State:
     Fault fault
     Node *faulty            # where the rules failed, and the move that led there
     Number faulty_move
-    CostlyEntry *costly
-    int costly_count
+    CostlyList costly
     int history[2][1 << HISTORY_BITS]

@@ -20,7 +20,7 @@ cdef inline void call_rules(State *state, Node *node, Number move, int steps) no
     if failed or not 0 <= found.count <= MOST_MOVES or not -most <= found.score <= most:
         state.fault, state.faulty, state.faulty_move = RULES_FAILED, node, move
         found = Found(0, 0, 0)
-    node.again, node.count = found.again != 0, found.count
+    node.again, node.move_count = found.again != 0, found.count
     if not found.count and not state.margins:
         node.lower = node.upper = found.score * (WIN - node.ply)
     elif not found.count or steps & EVALUATE:
@@ -49,15 +49,15 @@ cdef inline void list_moves(State *state, Node *node) noexcept nogil:
     cdef Move *move
     cdef int at, table_move = node.table_move
     node.current = 0
-    for at in range(node.count):
+    for at in range(node.move_count):
         code = state.out[at]
         move = node.moves + at
         move[0] = Move(code, history_of(state, node, code)[0], -WIN, WIN, at + 1)
         if not state.solving:
             move.rank += (2 * (code == node.killers[0]) + (code == node.killers[1])) << 28
-    if node.is_large and node.count > 1:
+    if node.is_large and node.move_count > 1:
         look_at_children(state, node)
-    if 0 < table_move <= node.count:
+    if 0 < table_move <= node.move_count:
         node.moves[table_move - 1].rank = LLONG_MAX
     bring_best_forward(node)
 
@@ -69,15 +69,15 @@ cdef inline void look_at_children(State *state, Node *node) noexcept nogil:
     """
     cdef Node *child = node + 1
     cdef Move *move
-    for at in range(node.count):
+    for at in range(node.move_count):
         move = node.moves + at
         make_child(state, node, move, EVALUATE)
         state.has_extra_turns |= child.again
         move.rank += <Number>(WIN + (child.lower if child.again else -child.lower)) << 30
         move.rank += <Number>child.again << 62
         if state.solving and not state.has_extra_turns:
-            move.rank += <Number>(MOST_MOVES - child.count) << 51
-        if not child.count:
+            move.rank += <Number>(MOST_MOVES - child.move_count) << 51
+        if not child.move_count:
             take_bounds(node, move)
 
 
@@ -85,7 +85,7 @@ cdef inline void bring_best_forward(Node *node) noexcept nogil:
     """One step of a selection sort, since a cutoff makes the rest needless."""
     cdef Move *moves = node.moves
     cdef int best = node.current
-    for at in range(node.current + 1, node.count):
+    for at in range(node.current + 1, node.move_count):
         best = at if moves[at].rank > moves[best].rank else best
     moves[node.current], moves[best] = moves[best], moves[node.current]
 

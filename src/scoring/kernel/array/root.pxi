@@ -13,7 +13,7 @@ cdef inline void start_search(State *state, int depth, int alpha, int beta) noex
     root.depth, root.side, root.is_large = depth, True, True
     call_rules(state, root, 0, 0 if depth else EVALUATE)
     if root.lower == root.upper:
-        root.count = 0
+        root.move_count = 0
         return
     root.key = key_of(state, root)
     probe(state, root)
@@ -27,31 +27,27 @@ cdef inline bint is_finished(State *state) noexcept nogil:
     return state.fault or max(root.lower, state.alpha) >= min(root.upper, state.beta)
 
 
-cdef inline bint search_root(State *state, long long nodes) noexcept nogil:
-    """Searches up to that many more nodes. True once the window is settled, or at a fault."""
-    cdef long long node_limit = state.nodes + nodes
+cdef inline void open_root(State *state) noexcept nogil:
     cdef Node *root = state.root
-    while not is_finished(state):
-        if state.top == NULL:
-            root.alpha, root.beta = max(root.lower, state.alpha), min(root.upper, state.beta)
-            if state.solving:
-                root.beta = solve_target(root.alpha, root.beta, state.margins)
-                root.alpha = root.beta - 1
-            root.moves[best_move(root)].rank = LLONG_MAX
-            root.current, root.nodes_before, state.top = 0, state.nodes, root
-            bring_best_forward(root)
-        alphabeta(state, node_limit)
-        if state.top != NULL:
-            return state.fault
-        for at in range(root.count):
-            root.moves[at].rank = root.count - at
-    return True
+    root.alpha, root.beta = max(root.lower, state.alpha), min(root.upper, state.beta)
+    if state.solving:
+        root.beta = solve_target(root.alpha, root.beta, state.margins)
+        root.alpha = root.beta - 1
+    root.moves[best_move(root)].rank = LLONG_MAX
+    root.current, root.nodes_before, state.top = 0, state.nodes, root
+    bring_best_forward(root)
+
+
+cdef inline void close_root(State *state) noexcept nogil:
+    """The moves keep their order for the next search."""
+    for at in range(state.root.move_count):
+        state.root.moves[at].rank = state.root.move_count - at
 
 
 cdef inline int best_move(Node *node) noexcept nogil:
     """The first of those that secure most."""
     cdef int best = 0
-    for at in range(node.count):
+    for at in range(node.move_count):
         best = at if node.moves[at].lower > node.moves[best].lower else best
     return best
 

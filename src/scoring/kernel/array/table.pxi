@@ -5,12 +5,6 @@
 include "hashed_table.pxi"
 
 
-cdef inline int to_root(int score, int plies) noexcept nogil:
-    if score > HEURISTIC_LIMIT:
-        return min(score - plies, WIN)
-    return max(score + plies, -WIN) if score < -HEURISTIC_LIMIT else score
-
-
 cdef inline Key key_of(State *state, Node *node) noexcept nogil:
     """An entry has seven bits for its depth, so the key has the rest."""
     cdef Word place = state.tag + (node.depth >> 7)
@@ -39,22 +33,20 @@ cdef inline void probe(State *state, Node *node) noexcept nogil:
 
 
 cdef inline void store(State *state, Node *node, long long nodes) noexcept nogil:
-    cdef Word bounds = bounds_data(to_root(node.lower, -node.ply), to_root(node.upper, -node.ply))
+    cdef Word bounds = bounds_data(from_root(node.lower, node.ply), from_root(node.upper, node.ply))
     cdef Word move = node.table_move if node.table_move < 256 else 0
     cdef Word data = bounds << 15 | (node.depth & 127) << 8 | move
     cdef int priority = min(bit_length(nodes), 31)
     store_data(&state.table, node.key, data, priority, node.nodes_before)
     if nodes >= COSTLY_NODES and state.solving:
-        state.costly_count = min(state.costly_count + 1, <int>MOST_COSTLY)
-        costly = state.costly + state.costly_count - 1
-        costly.key, costly.priority = node.key, priority
-        costly.low_data, costly.high_data = bounds, bounds >> 32
+        note_costly(&state.costly, node.key, bounds, priority)
 
 
-cdef inline void learn_costly(State *state, const CostlyEntry *costly) noexcept nogil:
+cdef inline void learn_costly(State *state, const CostlyEntry *entries, long count) noexcept nogil:
     cdef Word depth = (SOLVE & 127) << 8
-    cdef Entry known = entry_in(find_data(&state.table, costly.key), SOLVE)
-    cdef Word bounds = <Word>costly.high_data << 32 | costly.low_data
-    cdef Entry told = entry_in(bounds << 15 | depth, SOLVE)
-    bounds = bounds_data(max(known.lower, told.lower), min(known.upper, told.upper))
-    store_data(&state.table, costly.key, bounds << 15 | depth | known.move, costly.priority, 1)
+    for at in range(count):
+        known = entry_in(find_data(&state.table, entries[at].key), SOLVE)
+        told = entry_in(costly_data(entries + at) << 15 | depth, SOLVE)
+        bounds = bounds_data(max(known.lower, told.lower), min(known.upper, told.upper))
+        data = bounds << 15 | depth | known.move
+        store_data(&state.table, entries[at].key, data, entries[at].priority, 1)
