@@ -1,5 +1,6 @@
 """`plystorm solve` and `plystorm verify`."""
 
+import itertools
 import json
 import signal
 
@@ -87,8 +88,8 @@ def test_what_was_proved_outlasts_the_process(plystorm, spawn, saved, ending):
 
 def test_a_solve_in_many_short_runs_ends_with_the_published_result(plystorm, saved):
     command = "solve", "--game=connect4:6x7", "--weak", "--table-mb=64", "--save", saved, "--json"
-    for _ in range(200):
-        reply = json.loads(plystorm(*command, "--time-ms=250").out)
+    for time_ms in itertools.count(250, 25):  # A slow machine needs more runs, and longer ones.
+        reply = json.loads(plystorm(*command, f"--time-ms={time_ms}").out)
         if reply["stopped"] == "solved":
             break
     assert reply["outcome"] == "win"

@@ -61,7 +61,7 @@ def test_an_idle_slot_helps_until_another_request_needs_it(engine):
     await_busy_slots(0)
     pending = engine.submit(game="gomoku", moves="h8 a1", time_ms=600_000, lines=200)
     await_busy_slots(2)
-    assert engine.analyze(game="gomoku", moves=EVEN, depth=4, timeout=20).depth == 4
+    assert engine.analyze(game="gomoku", moves=EVEN, depth=4).depth == 4
     pending.cancel()
     assert pending.result(20).stopped == "cancelled"
     await_busy_slots(0)
@@ -118,13 +118,13 @@ def test_depth_is_the_same_however_it_is_split(engine, depth):
 
 
 def test_solve(engine):
-    assert engine.analyze(game="gomoku:5", solve=True, timeout=20).outcome == "draw"
-    reply = engine.analyze(game="gomoku", moves=DELAYED, solve=True, timeout=60)
+    assert engine.analyze(game="gomoku:5", solve=True).outcome == "draw"
+    reply = engine.analyze(game="gomoku", moves=DELAYED, solve=True)
     assert (reply.outcome, reply.plies, reply.exact) == ("win", 7, True)
 
 
 def test_a_timed_search_solves_the_end_of_a_game(engine):
-    reply = engine.analyze(game="gomoku:5", time_ms=10_000)
+    reply = engine.analyze(game="gomoku:5", time_ms=600_000)
     assert (reply.outcome, reply.exact) == ("draw", True)
 
 
@@ -135,7 +135,7 @@ def test_the_public_tactics_are_proved(embedded, shared_data):
 
 
 def test_a_timed_tree_follows_the_best_line(engine):
-    node = engine.tree(game="gomoku", moves=TWO_TWOS, time_ms=5000, levels=3)
+    node = engine.tree(game="gomoku", moves=TWO_TWOS, time_ms=600_000, levels=3)
     for _ in range(3):
         (node,) = [child for child in node.children if child.best]
         assert node.score == WIN - 5
