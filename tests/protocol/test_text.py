@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from plystorm import RequestError
 from plystorm.protocol import wire
 from plystorm.protocol.text import decode_text, open_text
 from plystorm.settings import Limits
@@ -59,7 +60,9 @@ def test_windows_1252_may_first_show_far_into_a_file():
     assert read(text.encode("cp1252")) == text
 
 
-@pytest.mark.parametrize("text", ["b2\n", "4453\n", "Zoë\n", "4453 ½\n", "board\nXX.OO....,°\n"])
+@pytest.mark.parametrize(
+    "text", ["b2 a1\n", "4453\n", "a,Zoë\n", "4453 ½\n", "board\nXX.OO....,°\n"]
+)
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", *WIDE])
 def test_a_tiny_file_is_read(text, encoding):
     assert read(text.encode(encoding)) == text
@@ -72,12 +75,12 @@ def test_no_character_is_cut_where_a_block_ends(encoding, shift):
     assert read(text.encode(encoding)) == text
 
 
-def test_files_of_two_encodings_may_be_joined():
-    assert read(TEXT.encode("cp1252") + TEXT.encode() + TEXT.encode("cp1252")) == 3 * TEXT
-
-
-def test_bytes_of_no_known_encoding_show_as_such():
-    assert read(b"b2,\x81\n" + TEXT.encode()) == "b2,\ufffd\n" + TEXT
+@pytest.mark.parametrize(
+    "content", [TEXT.encode() * 1000 + TEXT.encode("cp1252"), b"b2,\x81\n", b"\0\1\2\3" * 9]
+)
+def test_bytes_of_no_one_encoding_are_refused(content):
+    with pytest.raises(RequestError, match="not text in one of"):
+        read(content)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
@@ -92,4 +95,4 @@ def test_a_pipe_gives_each_line_as_it_comes(encoding):
 
 
 def test_a_character_that_is_cut_short_spoils_no_other():
-    assert read(TEXT.encode("utf-16")[:-1]) == TEXT[:-1] + "\ufffd"
+    assert read(TEXT.encode("utf-16")[:-1]) == TEXT[:-1]

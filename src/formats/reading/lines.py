@@ -46,13 +46,10 @@ class Lines(Iterator[Line]):
                 buffered.close()
                 raise bad_message(f"the file is not text: it is {kind}")
         self._text = open_text(buffered)
-        encoding = self._text.encoding
-        bytes_each = len("..".encode(encoding)) - len(".".encode(encoding))
-        self._characters = 0 if self.is_stream else self.status.st_size // bytes_each
+        self._raw = raw
         self._longest = longest
         self._returned: deque[Line] = deque()
         self._number = 1
-        self._read = 0
 
     def __next__(self) -> Line:
         if self._returned:
@@ -61,7 +58,6 @@ class Lines(Iterator[Line]):
         if not text:
             self._text.close()
             raise StopIteration
-        self._read += len(text)
         whole = text.endswith("\n") or len(text) <= self._longest
         # Joined files keep their byte-order marks, and DOS ended its files with Ctrl-Z.
         line = Line(self._number, text.removesuffix("\n").strip("\ufeff\x1a"), whole)
@@ -79,7 +75,8 @@ class Lines(Iterator[Line]):
     @property
     def share_read(self) -> float:
         """From 0 to about 1. Always 0 for a stream."""
-        return self._read / self._characters if self._characters else 0.0
+        size = 0 if self.is_stream or self._raw.closed else self.status.st_size
+        return size and self._raw.tell() / size
 
 
 def is_comment(text: str) -> bool:
