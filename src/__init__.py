@@ -13,11 +13,10 @@ if TYPE_CHECKING:
     from plystorm.engine.client import connect
     from plystorm.engine.embedded import Engine, best_move
     from plystorm.engine.pending import Pending
+    from plystorm.engine.pictured import Reply, TreeNode
     from plystorm.games.array_game import ArrayGame
     from plystorm.games.catalog import register_game
     from plystorm.games.game import Game
-    from plystorm.protocol.reply import Reply
-    from plystorm.protocol.tree_node import TreeNode
 
 __all__ = [
     "ArrayGame",
@@ -40,8 +39,8 @@ _MODULES = {
     "Game": "games.game",
     "register_game": "games.catalog",
     "Pending": "engine.pending",
-    "Reply": "protocol.reply",
-    "TreeNode": "protocol.tree_node",
+    "Reply": "engine.pictured",
+    "TreeNode": "engine.pictured",
     "best_move": "engine.embedded",
     "connect": "engine.client",
 }

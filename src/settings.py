@@ -4,10 +4,9 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from types import MappingProxyType
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -41,12 +40,6 @@ class Limits:
     depth: Annotated[int, Meta(ge=1, le=1000)] = 200
     time_ms: Annotated[int, Meta(ge=1, le=2**40)] = 86_400_000
     stored_nodes: Annotated[int, Meta(ge=1, le=2**32)] = 250_000
-
-
-# `engine/client.py` reads the ranges from here.
-for _limit in fields(Limits):
-    _range = get_args(_limit.type)[1]
-    _limit.metadata = MappingProxyType({"range": (_range.ge, _range.le)})
 
 
 @dataclass(frozen=True)

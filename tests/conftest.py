@@ -17,7 +17,7 @@ GAME_FILES = [
     *(str(ROOT / f"examples/{name}.py") for name in ("nim", "othello", "kalah", "checkers")),
     *(
         str(ROOT / f"tests/games/{name}.py")
-        for name in ("awkward", "awkward_arrays", "jumbles", "plain_othello")
+        for name in ("awkward", "awkward_arrays", "jumbles", "paced", "plain_othello")
     ),
 ]
 SERVICE_FIXTURES = {"cluster", "redis_url"}
@@ -40,6 +40,8 @@ def pytest_addoption(parser):
         default=ROOT.parent / "shared" / "data",
         help="the folder of public test positions",
     )
+    parser.addoption("--requests", type=int, default=2400, help="of the differential test")
+    parser.addoption("--first-seed", type=int, default=0, help="of the differential test")
 
 
 def pytest_configure():

@@ -100,9 +100,10 @@ class Simulation:
         self._serials = count()
         self._store = _SlotsStore(self)
         self._coordinators_store = _CoordinatorsStore(self._store, self)
+        self._settings = settings or Settings(slots=slots)
         self._coordinator = Coordinator(
             self._coordinators_store,
-            settings or Settings(slots=slots),
+            self._settings,
             SearchPool(TranspositionTable(1)),
         )
         pool = [
@@ -119,7 +120,8 @@ class Simulation:
         self._redis_free_at = EPOCH
 
     def run(self, request: Request, lose_slot_after: float | None = None) -> Outcome:
-        self._spawn(self._admit(AdmittedRequest("simulated", request, EPOCH)))
+        nodes = self._settings.limits.stored_nodes
+        self._spawn(self._admit(AdmittedRequest("simulated", request, EPOCH, stored_nodes=nodes)))
         if lose_slot_after is not None:
             self._spawn(self._lose_slot(), lose_slot_after)
         while self.outcome.reply is None:

@@ -6,11 +6,11 @@ from itertools import zip_longest
 
 import typer
 
-from plystorm.formats import phrases
-from plystorm.formats.phrases import printable
+from plystorm.display import phrases
+from plystorm.display.phrases import printable
 from plystorm.games.catalog import game_named
 from plystorm.games.rules import Diagram
-from plystorm.protocol.reply import MoveScore, Reply
+from plystorm.protocol.reply import MoveScore, Reply, claim_in
 
 _NARROWEST = 3
 _WIDEST_WITH_VALUES = 8
@@ -37,7 +37,7 @@ def describe(reply: Reply, first_column: int = 1) -> str:
 
 
 def _best_lines(moves: Sequence[MoveScore]) -> list[str]:
-    values = [phrases.value_label(each.score, each.bound, each.outcome) for each in moves]
+    values = [phrases.value_label(claim_in(each)) for each in moves]
     width = max(map(len, values))
     return ["Best lines:"] + [
         f"  {value:>{width}}  {printable(' '.join(each.line or ()))}"
@@ -105,7 +105,7 @@ def _mark(mark: str) -> str:
 def _values(reply: Reply) -> dict[str, str]:
     cells = {}
     for each in reply.scores:
-        label = phrases.value_label(each.score, each.bound, each.outcome)
+        label = phrases.value_label(claim_in(each))
         chosen = each.move == reply.move
         cells[each.move] = typer.style(
             f"[{label}]" if chosen else label,

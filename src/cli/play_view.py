@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from plystorm.cli.board_view import MARK_COLOURS, board_as_text, centred
 from plystorm.cli.scoresheet import Scoresheet
-from plystorm.formats.phrases import printable
+from plystorm.display.phrases import printable
 from plystorm.games.rules import Diagram
 
 _MOST_MOVES_UNASKED = 40

@@ -8,10 +8,10 @@ from collections import deque
 from typing import Self
 
 from plystorm.cli.terminal import note, redraw_line
+from plystorm.display.phrases import extent, printable
 from plystorm.engine.long_solve import Standing
-from plystorm.formats.phrases import printable
 from plystorm.proofs.file import Header
-from plystorm.scoring.score import WIN, is_decisive
+from plystorm.scoring.value import Value
 
 LOG_SECONDS = 2.0, 60.0
 """Off a terminal, each wait for the next line is half the time so far, within these limits."""
@@ -36,6 +36,9 @@ class StatusLine:
         elif self._shown and seconds >= self._log_at:
             self._log_at = seconds + min(max(seconds / 2, LOG_SECONDS[0]), LOG_SECONDS[1])
             note(text)
+
+    def show_searched(self, done: int, bounds: int) -> None:
+        self.show(f"{done:,} of the file's {bounds:,} bounds searched again")
 
     def __enter__(self) -> Self:
         return self
@@ -62,7 +65,7 @@ class SolveView:
         rate = max(now.nodes - first.nodes, 0) / max(now.seconds - first.seconds, 1e-3)
         work = f"{rate / 1e6:.3g}M nodes/s, {now.busy_slots} at work"
         work = "Redis does not answer" if now.busy_slots is None else work
-        self._line.show(f"{_proved(now.lower, now.upper)}  {work}  {self._estimate(now)}")
+        self._line.show(f"{_proved(now.value)}  {work}  {self._estimate(now)}")
 
     def _estimate(self, now: Standing) -> str:
         """At the pace of the last two thirds of the run."""
@@ -76,25 +79,17 @@ class SolveView:
 
 
 def claim_in_words(header: Header) -> str:
-    lower, upper = header.lower, header.upper
-    result = {"win": "wins", "loss": "loses", "draw": "draws"}[header.outcome]
-    how = _extent(lower, upper) if header.outcome != "draw" else ""
-    return printable(f"in {header.game}, {header.to_move} to move {result}{how}")
+    value = Value(header.lower, header.upper)
+    result = {"win": "wins", "loss": "loses"}.get(value.outcome or "")
+    how = result + extent(value) if result else "draws"
+    return printable(f"in {header.game}, {header.to_move} to move {how}")
 
 
-def _extent(lower: int, upper: int) -> str:
-    """How soon a win or a loss comes, or by what margin."""
-    least = max(lower, -upper)
-    if not is_decisive(least):
-        return f" by {least}{'' if lower == upper else ' or more'}"
-    return f" {'in' if lower == upper else 'within'} {WIN - least} plies" * (least < WIN - 1)
-
-
-def _proved(lower: int, upper: int) -> str:
-    if lower > 0 or upper < 0:
-        return f"a {'win' if lower > 0 else 'loss'}{_extent(lower, upper).removesuffix(' plies')}"
-    if lower == 0 or upper == 0:
-        return "a draw" if lower == upper else "no loss" if lower == 0 else "no win"
+def _proved(value: Value) -> str:
+    if value.outcome in ("win", "loss"):
+        return f"a {value.outcome}{extent(value).removesuffix(' plies')}"
+    if value.lower == 0 or value.upper == 0:
+        return "a draw" if value.exact else "no loss" if value.lower == 0 else "no win"
     return "open"
 
 

@@ -9,9 +9,9 @@ from typing import TextIO
 
 import typer
 
+from plystorm.display.phrases import printable
 from plystorm.errors import RequestError
-from plystorm.formats.phrases import printable
-from plystorm.protocol.reply import addressed, error_fields
+from plystorm.protocol.reply import Reply, error_fields
 
 FAILURE = 1
 BAD_INPUT = 2
@@ -59,7 +59,7 @@ def error_reply(as_json: bool, request_id: str | None = None) -> Iterator[None]:
         yield
     except RequestError as error:
         if as_json:
-            show(json.dumps(addressed(error_fields(error), request_id, None)))
+            show(json.dumps(Reply.addressed(error_fields(error), request_id, None)))
         raise
 
 

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from plystorm.cli.terminal import redraw_line
-from plystorm.formats import phrases
-from plystorm.formats.phrases import printable
-from plystorm.protocol.reply import Reply
+from plystorm.display import phrases
+from plystorm.display.phrases import printable
+from plystorm.protocol.reply import Reply, value_in
 
 if TYPE_CHECKING:
     from plystorm.engine.base import BaseEngine
@@ -80,7 +80,7 @@ class _LiveLine:
 
     def update(self, reply: Reply) -> None:
         """Called on the engine's thread, so it leaves the writing to `draw`."""
-        value = phrases.value_label(reply.score, None, reply.outcome)
+        value = phrases.value_label(value_in(reply).shown())
         best = printable(reply.move or "")
         self._latest = f"depth {reply.depth}  best {best} ({value})  {reply.nodes:,} nodes"
 

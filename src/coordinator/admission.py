@@ -13,6 +13,7 @@ from plystorm.store.node_records import unscored_root
 from plystorm.store.scheduling import leading_job
 from plystorm.timings import RECONCILE_SECONDS
 from plystorm.tree.admitted import AdmittedRequest
+from plystorm.tree.plan import STORED_NODES
 from plystorm.tree.search_tree import legal_moves
 
 log = logging.getLogger(__name__)
@@ -22,11 +23,11 @@ WHOLE = "whole"
 
 
 def expand_root(admitted: AdmittedRequest, delivery: str, address: bytes, now: float) -> Admission:
-    """A finished game and a full tree need no job. They are due at once, for the coordinator."""
+    """A request that begins with no job, such as a finished game, is due at once."""
     request = admitted.request
     moves = legal_moves(request)
     admission = bare_root(admitted.to_wire(), delivery, address, now)
-    if moves and not request.full_tree:
+    if moves and admitted.plan.strategy.begins_on_slot:
         due = min(now + RECONCILE_SECONDS, admitted.due or float("inf"))
         admission = admission._replace(jobs={WHOLE: leading_job(Job(admitted), 0.0)}, due=due)
     return admission._replace(root=unscored_root(request, moves))
@@ -35,7 +36,8 @@ def expand_root(admitted: AdmittedRequest, delivery: str, address: bytes, now: f
 def bare_root(admitted: Sequence[Any], delivery: str, address: bytes, now: float) -> Admission:
     """All that a request needs whose root cannot be expanded, since its error is stored too."""
     key, fingerprint, timing = admitted[0], admitted[1], timing_of(admitted)
-    return Admission(key, fingerprint, timing, delivery, address, {"role": "max"}, {}, now)
+    head = key, fingerprint, timing, delivery, address
+    return Admission(*head, {"role": "max"}, {}, now, digest=admitted[6])
 
 
 def timing_of(admitted: Sequence[Any]) -> str:
@@ -43,9 +45,12 @@ def timing_of(admitted: Sequence[Any]) -> str:
     return f"[{received},{due or 'null'},{int(bulk)}]"
 
 
-def restore_admitted(key: str, stored: StoredRequest) -> AdmittedRequest:
+def restore_admitted(
+    key: str, stored: StoredRequest, stored_nodes: int = STORED_NODES
+) -> AdmittedRequest:
     received, due, bulk = json.loads(stored.timing)
-    return AdmittedRequest.from_wire(key, stored.fingerprint, received, due, bool(bulk))
+    timing = received, due, bool(bulk)
+    return AdmittedRequest.from_wire(key, stored.fingerprint, *timing, stored_nodes, stored.digest)
 
 
 def id_in_use(key: str, address: bytes) -> OutgoingReply:

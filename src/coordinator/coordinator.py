@@ -8,9 +8,7 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 
 from plystorm.coordinator.admission import restore_admitted
-from plystorm.coordinator.full_tree import FullTree
 from plystorm.coordinator.open_request import OpenRequest
-from plystorm.coordinator.open_search import OpenSearch
 from plystorm.coordinator.poison_guard import PoisonGuard, internal_error
 from plystorm.protocol.reply import error_fields
 from plystorm.settings import Settings
@@ -109,7 +107,7 @@ class Coordinator:
     ) -> OpenRequest | None:
         """The records lag behind a cached tree, and what that has proved is still true."""
         request = self._load(key, replies)
-        if request and stale and request.admitted.fingerprint == stale.admitted.fingerprint:
+        if request and stale and request.admitted.asks_as(stale.admitted):
             request.tree.merge(stale.tree.results())
         return request
 
@@ -126,16 +124,22 @@ class Coordinator:
         return self._guard.run(key, stored.fingerprint, self._restore, key, stored, records)
 
     def _open(self, admitted: AdmittedRequest) -> OpenRequest:
-        kind = FullTree if admitted.request.full_tree else OpenSearch
-        return kind(admitted, self._settings, self._pool)
+        request: OpenRequest = admitted.plan.strategy.open_request(
+            admitted, self._settings, self._pool
+        )
+        return request
 
     def _restore(
         self, key: str, stored: StoredRequest, records: Mapping[str, Mapping[str, str]]
     ) -> OpenRequest:
         check_format(stored.format)
-        request = self._open(restore_admitted(key, stored))
+        request = self._open(restore_admitted(key, stored, self._settings.limits.stored_nodes))
         request.version = stored.version
-        request.restore(stored.state, records)
+        if stored.digest == request.admitted.digest:
+            request.restore(stored.state, records)
+        else:
+            log.info("request %s: its game has changed, so it starts again", key)
+            request.start_again(records)
         request.stopped = stored.stopped or request.stopped
         if stored.lost:
             log.warning("request %s: a slot went silent on it", key)
@@ -146,7 +150,7 @@ class Coordinator:
 def _decide(request: OpenRequest, reports: list[Report], now: float) -> tuple[Update, str | None]:
     """What to write, and any progress to tell once that is written."""
     for report in reports:
-        if report.admitted.fingerprint == request.admitted.fingerprint:
+        if report.admitted.asks_as(request.admitted):
             request.absorb(report)
     if request.failure is not None:
         log.error("request %s: %s", request.admitted.key, request.failure)

@@ -3,20 +3,20 @@
 import json
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
 from plystorm.settings import Settings
-from plystorm.store.contract import Record, Update
+from plystorm.store.contract import ROOT, Record, Update
 from plystorm.store.messages import Job, Report, reply_text
+from plystorm.store.node_records import unscored_root
 from plystorm.store.scheduling import QueuedJob, leading_job, suspect_job
 from plystorm.timings import CHECKPOINT_SECONDS, RECONCILE_SECONDS
 from plystorm.tree.admitted import AdmittedRequest
-from plystorm.tree.iterations import Clock, clock_of, reason_to_finish
+from plystorm.tree.iterations import Clock
 from plystorm.tree.reply_fields import reply_fields
-from plystorm.tree.search_tree import SearchTree
 from plystorm.worker.driver import Driver
 from plystorm.worker.goals import FALLBACK_DEPTH, Fallback
 from plystorm.worker.leaf_search import SearchPool
@@ -53,8 +53,8 @@ class RequestState:
 
 class OpenRequest(ABC):
     def __init__(self, admitted: AdmittedRequest, settings: Settings, pool: SearchPool) -> None:
-        self.admitted = admitted
-        self.tree = SearchTree(admitted.request)
+        self.admitted = replace(admitted, digest=admitted.plan.identity.digest)
+        self.tree = admitted.plan.new_tree(admitted.request)
         self.version = 0
         self.stopped: str | None = None
         """Set from outside the tree: by a cancel, a slot's clock or a limit."""
@@ -62,9 +62,15 @@ class OpenRequest(ABC):
         self._state = RequestState()
         self._settings = settings
         self._pool = pool
+        self._outdated: dict[str, Record] = {}
 
     def restore(self, state: str, stored: Mapping[str, Mapping[str, str]]) -> None:
         self._state = RequestState.read(state)
+
+    def start_again(self, records: Iterable[str]) -> None:
+        """In place of `restore`, for records that were found under other rules."""
+        root = unscored_root(self.admitted.request, self.tree.moves)
+        self._outdated = {name: {} for name in records} | {ROOT: root}
 
     def absorb(self, report: Report) -> None:
         state = self._state
@@ -106,10 +112,10 @@ class OpenRequest(ABC):
         return self._update(records, now + RECONCILE_SECONDS)._replace(reply=reply_text(reply))
 
     def _update(self, records: Mapping[str, Record], due: float) -> Update:
-        admitted, state = self.admitted, self._state.text()
-        return Update(
-            admitted.key, admitted.fingerprint, self.version, state, records, {}, (), due, ""
-        )
+        admitted, records = self.admitted, {**self._outdated, **records}
+        self._outdated = {}
+        head = admitted.key, admitted.fingerprint, self.version, self._state.text()
+        return Update(*head, records, {}, (), due, "", admitted.digest)
 
     def _lone_job(self, positions: Sequence[tuple[int, str]] = ()) -> QueuedJob:
         """The request's only job, with all that has been found so far."""
@@ -117,19 +123,18 @@ class OpenRequest(ABC):
         return suspect_job(job) if self.suspect else leading_job(job, self._state.seconds)
 
     def _clock(self, now: float) -> Clock:
-        return clock_of(self.admitted, self._state.started or now)
+        return self.admitted.clock(self._state.started or now)
+
+    def _fall_back(self, stopped: str | None, now: float) -> None:
+        """Searches a little here, if too little is known for a sound move and the plan allows."""
+        plan, tree = self.admitted.plan, self.tree
+        if stopped != "solved" and tree.deepest < FALLBACK_DEPTH and plan.placement.in_bolts:
+            seconds = FALLBACK_SECONDS if self.admitted.due is None else DEADLINE_FALLBACK_SECONDS
+            driver = Driver(Fallback(tree), plan, self._pool.within(plan.budget.table))
+            driver.run(clock=Clock(now, time.time() + seconds, "time"))
+            self._state.nodes += driver.nodes
 
     def _reply_fields(self, stopped: str | None, now: float) -> dict[str, Any]:
-        """The best that is known. If that is too little, a built-in game gets a fallback search."""
-        tree, state = self.tree, self._state
-        too_little = stopped != "solved" and tree.deepest < FALLBACK_DEPTH
-        if too_little and not tree.request.game.is_plugin:
-            seconds = FALLBACK_SECONDS if self.admitted.due is None else DEADLINE_FALLBACK_SECONDS
-            driver = Driver(Fallback(tree), self._pool)
-            driver.run(clock=Clock(now, time.time() + seconds, "time"))
-            state.nodes += driver.nodes
-            if stopped and not self.admitted.request.full_tree:
-                stopped = reason_to_finish(tree) or stopped
-        return reply_fields(
-            tree, stopped, state.nodes, now - (state.started or self.admitted.received)
-        )
+        admitted, state = self.admitted, self._state
+        seconds = now - (state.started or admitted.received)
+        return reply_fields(admitted.request, self.tree.root_moves(), stopped, state.nodes, seconds)

@@ -13,7 +13,6 @@ from plystorm.store.messages import Job, Report, reply_text
 from plystorm.store.scheduling import QueuedJob, leading_job, spare_job, tier_of
 from plystorm.timings import LAST_REPORT_SECONDS, RECONCILE_SECONDS, RENEW_RECORDS_SECONDS
 from plystorm.tree.admitted import AdmittedRequest
-from plystorm.tree.iterations import current_iteration, reason_to_finish
 from plystorm.tree.node import Leaf, Node, Path
 from plystorm.tree.planner import likeliest_leaves
 from plystorm.worker.leaf_search import SearchPool
@@ -27,9 +26,6 @@ FINAL_PLIES = 2
 """The reply does not wait for the last changes to deeper records, unless they are a proof."""
 CHANCE_TOLERANCE = 1.3
 """A job is not queued again for a chance that has moved by less than this factor."""
-MOST_HELPERS = 31
-HELPER_CHANCE = 0.1
-"""A helping job ranks with a speculative one that has this chance of being needed."""
 
 
 class _Offer(NamedTuple):
@@ -56,7 +52,6 @@ class OpenSearch(OpenRequest):
         self._renew_at = admitted.received + RENEW_RECORDS_SECONDS
         self._progress_at = 0.0
         self._progress: object = None
-        self._helped_table: str | None = None
 
     def restore(self, state: str, stored: Mapping[str, Mapping[str, str]]) -> None:
         super().restore(state, stored)
@@ -66,9 +61,6 @@ class OpenSearch(OpenRequest):
 
     def absorb(self, report: Report) -> None:
         super().absorb(report)
-        if report.wants_help_through:
-            self._helped_table = report.wants_help_through
-            self._offered.clear()
         if report.hand_over is None:
             self.tree.merge(report.results)
         elif self._has_room():
@@ -77,13 +69,14 @@ class OpenSearch(OpenRequest):
             self._successors.append((slot, path))
 
     def advance(self, now: float) -> Update:
-        if stopped := reason_to_finish(self.tree) or self.stopped:
+        if stopped := self.tree.reason_to_finish() or self.stopped:
             return self._close(stopped, now)
         clock = self._clock(now)
-        depth, until = current_iteration(self.tree, clock, now)
+        depth, until = self.tree.iteration(clock, now)
         split = depth == self._state.split_depth and not self.suspect
-        # A plug-in's slot may be at work without having reported, and nothing here can replace it.
-        awaits_report = not split and (self._state.started or self.admitted.request.game.is_plugin)
+        # A slot may be at work without having reported, and perhaps nothing here can replace it.
+        is_on_slot = self._state.started or not self.admitted.plan.placement.in_bolts
+        awaits_report = is_on_slot and not split
         end = clock.end + LAST_REPORT_SECONDS if awaits_report else clock.end
         if now >= end:
             return self._close(clock.reason, now)
@@ -108,6 +101,7 @@ class OpenSearch(OpenRequest):
     def progress(self, now: float) -> str | None:
         if not self.admitted.request.progress or now < self._progress_at or not self._state.started:
             return None
+        self._fall_back(None, now)
         reply = self._reply_fields(None, now)
         latest = reply["depth"], reply["scores"]
         if latest == self._progress or reply["score"] is None:
@@ -117,7 +111,8 @@ class OpenSearch(OpenRequest):
 
     def _close(self, stopped: str, now: float) -> Update:
         tree, request = self.tree, self.admitted.request
-        reply = self._reply_fields(stopped, now)
+        self._fall_back(stopped, now)
+        reply = self._reply_fields(tree.reason_to_finish() or stopped, now)
         solving = SOLVE in tree.iterations and (request.solve or tree.is_finished(SOLVE))
         depth = SOLVE if solving else tree.deepest
         plies = max(FINAL_PLIES, request.keep_plies)
@@ -135,7 +130,11 @@ class OpenSearch(OpenRequest):
 
     def _has_room(self) -> bool:
         """A tree at its limit forgets how its deepest nodes were settled, and so can go on."""
-        tree, most, split = self.tree, self._settings.limits.stored_nodes, self._state.split_depth
+        tree, most, split = (
+            self.tree,
+            self.admitted.plan.budget.stored_nodes,
+            self._state.split_depth,
+        )
         if tree.size >= most and split is not None and split in tree.iterations:
             kept = [leaf.path for leaf in self._likeliest_leaves(split)]
             for depth, path in tree.shrink(most // 2, kept):
@@ -148,15 +147,8 @@ class OpenSearch(OpenRequest):
         return likeliest_leaves(self.tree, depth, most)
 
     def _whole_job(self) -> dict[str, QueuedJob | None]:
-        helpers = min(self._settings.slots - 1, MOST_HELPERS) if self._helped_table else 0
-        names = [f"help:{number}" for number in range(0 if self.suspect else helpers)]
-        jobs = {name: None if name in self._offered else self._helping_job() for name in names}
-        self._offered = dict.fromkeys(names, _Offer(None, HELPER_CHANCE))
-        return {WHOLE: self._lone_job(), **jobs}
-
-    def _helping_job(self) -> QueuedJob:
-        job = Job(self.admitted, started=self._state.started, helps_through=self._helped_table)
-        return spare_job(job, HELPER_CHANCE)
+        self._offered.clear()
+        return {WHOLE: self._lone_job()}
 
     def _leaf_jobs(self, depth: int) -> dict[str, QueuedJob | None]:
         chances = self._likeliest_leaves(depth)
@@ -209,7 +201,7 @@ class OpenSearch(OpenRequest):
         }
 
     def _record(self, depth: int, node: Node) -> dict[str, str | int]:
-        return records.node_record(self.admitted.request, node) | self._links(depth, node)
+        return records.node_record(self.tree, depth, node) | self._links(depth, node)
 
     def _links(self, depth: int, node: Node) -> dict[str, str | int]:
         return {

@@ -5,25 +5,30 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakSet
 
 from plystorm.engine.pace import Pace
 from plystorm.engine.pending import OnProgress, Pending, Ticket, refuse_after_fork
+from plystorm.engine.pictured import Reply, TreeNode
 from plystorm.engine.read_ahead import read_ahead
-from plystorm.engine.trees.shown import ShownTree
+from plystorm.engine.trees.shown import EARLIER_SECONDS, ShownTree
+from plystorm.engine.trees.sources import LeafBounds
 from plystorm.errors import RequestError, SetupError, Unavailable
+from plystorm.protocol import reply as protocol
 from plystorm.protocol.parse import parse_request, with_defaults
 from plystorm.protocol.plain_values import plain
-from plystorm.protocol.reply import Reply, addressed, error_fields
+from plystorm.protocol.reply import error_fields
 from plystorm.protocol.request import MOST_KEPT_PLIES, Request
-from plystorm.protocol.tree_node import TreeNode
 from plystorm.protocol.values import read_count
 from plystorm.protocol.wire import salvage
 from plystorm.settings import Limits
 from plystorm.store.contract import Store
-from plystorm.worker.leaf_search import SearchPool
+from plystorm.tree.node import NodeResult
+from plystorm.tree.plan import Plan, plan_of
+from plystorm.worker.leaf_search import TimeLeft
 
 if TYPE_CHECKING:
     from plystorm.engine.score_array import Scores
@@ -44,6 +49,8 @@ class BaseEngine(ABC):
     """How far `analyze_many` may read ahead of its caller."""
     least_in_flight: int
     """How many of its requests may be unfinished at once, however slow they are."""
+    is_shared = False
+    """Whether other processes' requests fill its table too."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -65,7 +72,7 @@ class BaseEngine(ABC):
         """Raises RequestError for a bad request, and Unavailable after `timeout` seconds."""
         asked = self._request(_fields_of(request, fields), on_progress)
         if found := self._answer_at_once(asked, timeout):
-            return addressed(found, asked.id, asked.meta)
+            return Reply.addressed(found, asked.id, asked.meta)
         ticket = self._ticket_for(asked, on_progress)
         self._start(ticket, bulk=False)
         return _finish(Pending(ticket, self._abandon), timeout)
@@ -85,7 +92,7 @@ class BaseEngine(ABC):
 
     def analyze_many(
         self,
-        requests: Iterable[Asked | RequestError | Reply],
+        requests: Iterable[Asked | RequestError],
         *,
         timeout: float | None = None,
         **fields: Any,
@@ -117,7 +124,8 @@ class BaseEngine(ABC):
                 f"score_many needs NumPy: pip install 'plystorm[arrays]' ({error})"
             ) from None
         self._request({}, None)  # a closed engine is refused, even with nothing to do
-        return score_many(self, positions, plain(fields), timeout)
+        analyze_many = partial(self.analyze_many, timeout=timeout)
+        return score_many(positions, plain(fields), self.limits, self._score_quickly, analyze_many)
 
     def tree(
         self,
@@ -142,10 +150,9 @@ class BaseEngine(ABC):
         limits = asked.time_ms, asked.deadline_ms, timeout and 1000 * timeout
         most = max(TREE_MS, 2 * reply.elapsed_ms) if reply.stopped != "cancelled" else 0
         seconds = min(each for each in (*limits, most) if each is not None) / 1000
-        follows_line = not (textbook or asked.full_tree)
-        shown = ShownTree(
-            asked, reply, levels, self._local_pool(), is_earlier=False, follows_line=follows_line
-        )
+        plan = plan_of(asked)
+        follows_line = plan.strategy.tree.prunes and not textbook
+        shown = ShownTree(asked, plan, reply, levels, self._leaves, (), False, follows_line)
         return shown.build(seconds, lambda: self._closed)
 
     def close(self) -> None:
@@ -164,12 +171,22 @@ class BaseEngine(ABC):
     def _cancel(self, ticket: Ticket) -> None: ...
 
     @abstractmethod
-    def _local_pool(self) -> SearchPool:
-        """For the searches that lay a tree out."""
+    def _leaves(self, request: Request, plan: Plan, depth: int, time_left: TimeLeft) -> LeafBounds:
+        """The search that lays a tree out."""
 
     @abstractmethod
     def _store(self) -> AbstractContextManager[Store]:
         """Where its requests' records are. Raises Unavailable if that does not answer."""
+
+    def _earlier_tree(
+        self, asked: Request, reply: protocol.Reply, levels: int, results: Sequence[NodeResult] = ()
+    ) -> TreeNode:
+        plan = plan_of(asked)
+        if reply.digest not in (None, plan.identity.rules):
+            message = f"that request was answered under other rules of {plan.identity.name}"
+            raise RequestError("unknown_id", "id", message)
+        shown = ShownTree(asked, plan, reply, levels, self._leaves, results)
+        return shown.build(EARLIER_SECONDS, lambda: self._closed)
 
     def _answer_at_once(self, request: Request, timeout: float | None) -> dict[str, Any] | None:
         """For a caller who waits anyway: the reply, if it needs no other thread."""
@@ -208,19 +225,19 @@ class BaseEngine(ABC):
         return Ticket(f"{self._prefix}-{next(self._serials)}", request, on_progress)
 
     def _start_in_bulk(
-        self, request: Asked | RequestError | Reply, shared: Mapping[str, Any], pace: Pace
+        self, request: Asked | RequestError, shared: Mapping[str, Any], pace: Pace
     ) -> Ticket | Reply:
-        if isinstance(request, Reply):
-            return request
+        if isinstance(request, protocol.Reply):
+            return request if isinstance(request, Reply) else Reply(request)
         if isinstance(request, RequestError):
-            return addressed(error_fields(request), None, None)
+            return Reply.addressed(error_fields(request), None, None)
         fields = (
             with_defaults(shared, _fields_of(request, {})) if shared else _fields_of(request, {})
         )
         try:
             ticket = self._ticket(fields, None)
         except RequestError as error:
-            return addressed(error_fields(error), *salvage(fields, self.limits))
+            return Reply.addressed(error_fields(error), *salvage(fields, self.limits))
         pace.begin()
         ticket.future.add_done_callback(pace.finish)
         self._start(ticket, bulk=True)

@@ -70,7 +70,7 @@ class BookBuilder:
                     raise reply.error
                 if not reply.exact or reply.move is None:
                     raise RuntimeError(f"a solve ended early (stopped: {reply.stopped})")
-                self._added[position] = BookEntry(reply.score, reply.move)
+                self._added[position] = BookEntry(reply["score"], reply.move)
                 known += 1
                 self._on_solved(ply, known, len(positions))
                 if time.monotonic() - saved_at >= SAVE_SECONDS:

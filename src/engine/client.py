@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import fields as declared_fields
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, get_args
 
 from kafka import TopicPartition
 from kafka.errors import KafkaError
@@ -17,7 +17,10 @@ from redis import RedisError
 from plystorm.coordinator.admission import restore_admitted
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.pending import Ticket
-from plystorm.engine.trees.shown import EARLIER_SECONDS, ShownTree
+from plystorm.engine.pictured import TreeNode
+from plystorm.engine.trees.leaves import on_slots, on_this_thread
+from plystorm.engine.trees.shown import tree_so_far
+from plystorm.engine.trees.sources import LeafBounds
 from plystorm.errors import RequestError, Unavailable
 from plystorm.games.catalog import registry
 from plystorm.games.wording import quoted
@@ -26,7 +29,7 @@ from plystorm.kafka.internals import known_partitions
 from plystorm.protocol import wire
 from plystorm.protocol.plain_values import plain
 from plystorm.protocol.reply import Reply
-from plystorm.protocol.tree_node import TreeNode
+from plystorm.protocol.request import Request
 from plystorm.scoring.table import TranspositionTable
 from plystorm.settings import (
     BULK_TOPIC,
@@ -38,18 +41,16 @@ from plystorm.settings import (
 )
 from plystorm.store.node_records import stored_results
 from plystorm.store.redis_store import RedisStore
-from plystorm.store.stored_tree import read_tree
 from plystorm.timings import GIVE_UP_AFTER_SECONDS, KAFKA_CONNECT_SECONDS, PING_AFTER_SECONDS
 from plystorm.tree.admitted import AdmittedRequest, key_of
-from plystorm.worker.leaf_search import SearchPool
+from plystorm.tree.plan import Plan
+from plystorm.worker.leaf_search import SearchPool, TimeLeft
 
 log = logging.getLogger(__name__)
 
 POLL_MS = 200
 TREE_TABLE_MB = 64
-LOOSEST_LIMITS = Limits(
-    **{each.name: each.metadata["range"][1] for each in declared_fields(Limits)}
-)
+LOOSEST_LIMITS = Limits(*(get_args(each.type)[1].le for each in declared_fields(Limits)))
 
 
 def connect(
@@ -66,6 +67,7 @@ def connect(
 
 class Client(BaseEngine):
     window = 2000
+    is_shared = True
 
     def __init__(self, settings: Settings) -> None:
         # The limits that count are the cluster's, and it names them itself.
@@ -92,15 +94,12 @@ class Client(BaseEngine):
             if stored is None:
                 message = f"Redis holds no request with the id {quoted(request_id)}"
                 raise RequestError("unknown_id", "id", message)
-            request, reply = (
-                restore_admitted(key, stored).request,
-                Reply(json.loads(stored.reply or "{}")),
-            )
+            admitted, reply = restore_admitted(key, stored), Reply(json.loads(stored.reply or "{}"))
             if reply.status != "done":
-                return read_tree(store, key, request, levels)
-            results = [] if request.full_tree else stored_results(store.records(key).values())
-        shown = ShownTree(request, reply, levels, self._pool, results)
-        return shown.build(EARLIER_SECONDS, lambda: self._closed)
+                return tree_so_far(admitted.request, store, key, levels)
+            # An unpruned tree's records are many, and the layout would take nothing from them.
+            records = store.records(key) if admitted.plan.strategy.tree.prunes else {}
+        return self._earlier_tree(admitted.request, reply, levels, stored_results(records.values()))
 
     def close(self) -> None:
         """Searches that are still running are cancelled, and waiting for them fails."""
@@ -142,8 +141,10 @@ class Client(BaseEngine):
     def _cancel(self, ticket: Ticket) -> None:
         self._send_quietly({"cancel": ticket.key}, ticket.key)
 
-    def _local_pool(self) -> SearchPool:
-        return self._pool
+    def _leaves(self, request: Request, plan: Plan, depth: int, time_left: TimeLeft) -> LeafBounds:
+        if plan.placement.in_bolts:
+            return on_this_thread(request, plan, depth, time_left, self._pool)
+        return on_slots(request, depth, time_left, self.analyze)
 
     @cached_property
     def _pool(self) -> SearchPool:

@@ -8,37 +8,29 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from plystorm.coordinator.cheap import is_cheap
 from plystorm.engine.base import Asked, BaseEngine
-from plystorm.engine.direct import solve_directly
 from plystorm.engine.local_runtime import LocalRuntime
 from plystorm.engine.pending import Ticket
+from plystorm.engine.pictured import Reply
+from plystorm.engine.trees.leaves import on_this_thread
+from plystorm.engine.trees.sources import LeafBounds
 from plystorm.errors import RequestError, SetupError
 from plystorm.games.catalog import registry
 from plystorm.protocol.plain_values import plain
-from plystorm.protocol.reply import Reply, error_fields
+from plystorm.protocol.reply import error_fields
 from plystorm.protocol.request import Request
 from plystorm.scoring.array.scorer import compile_ahead
-from plystorm.scoring.catalog import scorer_for
 from plystorm.scoring.table import TranspositionTable
 from plystorm.settings import Settings
 from plystorm.store.contract import Store
 from plystorm.tree.admitted import AdmittedRequest
-from plystorm.tree.iterations import clock_of, reason_to_finish
-from plystorm.tree.reply_fields import reply_fields
-from plystorm.tree.search_tree import SearchTree
-from plystorm.worker.driver import Driver
-from plystorm.worker.goals import Fallback, WholeRequest
-from plystorm.worker.leaf_search import SearchPool
+from plystorm.tree.plan import PATIENT_SECONDS, Plan, plan_of
+from plystorm.worker.leaf_search import SearchPool, TimeLeft
+from plystorm.worker.quick import answer_quickly
 
 if TYPE_CHECKING:
     from plystorm.engine.score_array import Scores
 
-# A search that ends within this time costs less than handing it to another thread.
-INLINE_SECONDS = 0.0003
-INLINE_SECONDS_IF_CHEAP = 0.02
-INLINE_SECONDS_IF_PLUGIN = 0.002
-PATIENT_MS = 1000
 REQUESTS_PER_THREAD = 128
 MOST_THREADS = 1024
 
@@ -88,13 +80,11 @@ class Engine(BaseEngine):
         self._open_runtime()
 
     def _answer_at_once(self, request: Request, timeout: float | None) -> dict[str, Any] | None:
-        if not request.game.is_plugin:
-            return solve_directly(request, self._pool, INLINE_SECONDS)
-        # One call of a user's code may be slow, and only another thread can cut the wait short.
-        limits = request.time_ms, request.deadline_ms, None if timeout is None else 1000 * timeout
-        if any(each is not None and each < PATIENT_MS for each in limits):
-            return None
-        return self._search_inline(_admitted("", request, bulk=False), INLINE_SECONDS_IF_PLUGIN)
+        plan = plan_of(request)
+        plan.scorer.prepare()  # before the request's clock starts
+        is_patient = timeout is None or timeout >= PATIENT_SECONDS
+        seconds = plan.placement.patient_seconds if is_patient else plan.placement.quick_seconds
+        return answer_quickly(request, plan, self._pool, seconds) if seconds else None
 
     def _score_quickly(
         self,
@@ -106,22 +96,25 @@ class Engine(BaseEngine):
     ) -> None:
         from plystorm.engine.kernel_batches import KernelBatches
 
-        batches = KernelBatches(self._pool, self._settings.slots, self.limits)
+        batches = KernelBatches(
+            self._pool.within(request.fresh_table), self._settings.slots, self.limits
+        )
         batches.score(request, fields, block, out, every_move)
 
     def _start(self, ticket: Ticket, bulk: bool) -> None:
         try:
-            admitted = _admitted(ticket.key, ticket.request, bulk)
-            if ticket.request.game.is_plugin or not self._answer_inline(admitted, ticket):
-                self._runtime.admit(admitted, ticket)
+            if found := self._answer_at_once(ticket.request, timeout=0.0):
+                ticket.deliver(found)
+            else:
+                self._runtime.admit(self._admitted(ticket, bulk), ticket)
         except RequestError as fault:  # of a plug-in's code
             ticket.deliver(error_fields(fault))
 
     def _cancel(self, ticket: Ticket) -> None:
         self._runtime.cancel(ticket.key)
 
-    def _local_pool(self) -> SearchPool:
-        return self._pool
+    def _leaves(self, request: Request, plan: Plan, depth: int, time_left: TimeLeft) -> LeafBounds:
+        return on_this_thread(request, plan, depth, time_left, self._pool)
 
     def _store(self) -> AbstractContextManager[Store]:
         return self._runtime.store()
@@ -129,27 +122,13 @@ class Engine(BaseEngine):
     def _keeping(self, key: str) -> AbstractContextManager[None]:
         return self._runtime.keeping(key)
 
-    def _answer_inline(self, admitted: AdmittedRequest, ticket: Ticket) -> bool:
-        seconds = INLINE_SECONDS_IF_CHEAP if is_cheap(admitted) else INLINE_SECONDS
-        if found := self._search_inline(admitted, seconds):
-            ticket.deliver(found)
-        return bool(found)
-
-    def _search_inline(self, admitted: AdmittedRequest, seconds: float) -> dict[str, Any] | None:
-        """Tries the search on the caller's thread. What a failed try found stays in the table."""
-        if admitted.request.full_tree:
-            return None
-        tree = SearchTree(admitted.request)
-        goals = [Fallback, WholeRequest] if admitted.request.game.is_plugin else [WholeRequest]
-        clock, nodes = clock_of(admitted, admitted.received), 0
-        for goal in goals:
-            driver = Driver(goal(tree), self._pool)
-            done = driver.run(seconds, clock._replace(end=0.0) if goal is Fallback else clock)
-            driver.close()
-            nodes += driver.nodes
-            if not done:
-                return None
-        return reply_fields(tree, reason_to_finish(tree), nodes, time.time() - admitted.received)
+    def _admitted(self, ticket: Ticket, bulk: bool) -> AdmittedRequest:
+        request, now, due = ticket.request, time.time(), None
+        if request.deadline_ms is not None:
+            allowed = request.deadline_ms / 1000
+            # Threads take their turns at the interpreter 5 ms apart.
+            due = now + allowed - min(allowed / 2, 0.012 + allowed / 100)
+        return AdmittedRequest(ticket.key, request, now, due, bulk, self.limits.stored_nodes)
 
 
 def best_move(request: Asked | None = None, /, **fields: Any) -> Reply:
@@ -160,16 +139,6 @@ def best_move(request: Asked | None = None, /, **fields: Any) -> Reply:
 @cache
 def _shared_engine() -> Engine:
     return Engine()
-
-
-def _admitted(key: str, request: Request, bulk: bool) -> AdmittedRequest:
-    scorer_for(request.game).prepare()  # before the request's clock starts
-    now, due = time.time(), None
-    if request.deadline_ms is not None:
-        allowed = request.deadline_ms / 1000
-        # Threads take their turns at the interpreter 5 ms apart.
-        due = now + allowed - min(allowed / 2, 0.012 + allowed / 100)
-    return AdmittedRequest(key, request, now, due, bulk)
 
 
 def _cores() -> int:

@@ -46,7 +46,7 @@ class KernelBatches:
         """Leaves UNSCORED whatever the kernel does not take."""
         scorer = scorer_for(request.game)
         is_timed = request.time_ms is not None or request.deadline_ms is not None
-        if not isinstance(scorer, BatchScorer) or is_timed or request.full_tree:
+        if not isinstance(scorer, BatchScorer) or is_timed:
             return
         rows = self._rows(scorer, request, fields, block)
         book = book_for(request.game) if request.book and request.depth is None else None

@@ -17,16 +17,18 @@ from plystorm.coordinator.admission import restore_admitted
 from plystorm.coordinator.open_request import RequestState
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.pending import Pending
+from plystorm.engine.pictured import Reply
+from plystorm.engine.verification import OnSearched, check_rules, search_again
 from plystorm.errors import RequestError, Unavailable
 from plystorm.games.wording import quoted
-from plystorm.proofs import file, writer
+from plystorm.proofs import checker, file, writer
 from plystorm.proofs.saved_entries import SavedEntries
-from plystorm.protocol.reply import Reply, addressed
-from plystorm.scoring.score import SOLVE
+from plystorm.scoring.score import SOLVE, WIN
+from plystorm.scoring.value import Value
 from plystorm.store import node_records
 from plystorm.store.contract import ANY_VERSION, Store, StoredRequest, Update
+from plystorm.tree.plan import plan_of
 from plystorm.tree.reply_fields import reply_fields
-from plystorm.tree.search_tree import SearchTree
 from plystorm.tree.share_done import share_done
 
 LOOK_SECONDS = 0.25
@@ -44,8 +46,7 @@ class Standing(NamedTuple):
     """These two count this run alone."""
     busy_slots: int | None
     """None while the store does not answer."""
-    lower: int
-    upper: int
+    value: Value
     share: float
     """An estimate of how much is done."""
 
@@ -55,19 +56,22 @@ class LongSolve:
         self._engine = engine
         self._path = path.resolve()
         self._ticket = engine._ticket({"book": False, **fields, "solve": True}, None)
-        self._tree = SearchTree(self._ticket.request)
+        self._tree = plan_of(self._ticket.request).new_tree(self._ticket.request)
         self._game = self._ticket.request.game.name
         self._entries = SavedEntries(self._beside(".table"), self._game)
         self._nodes, self._share = 0, 0.0
         self._busy_slots: int | None = 0
 
-    def run(self, goes_on: Callable[[Standing], bool]) -> Reply:
+    def run(
+        self, goes_on: Callable[[Standing], bool], on_searched: OnSearched = lambda *_: None
+    ) -> Reply:
         """Searches until the position is solved, or until `goes_on` returns False."""
         request, engine = self._ticket.request, self._engine
         with self._locked(), engine._keeping(self._ticket.key):
-            earlier = self._load()
+            earlier = self._load(on_searched)
             if earlier and earlier.finished:
-                return addressed(reply_fields(self._tree, "solved", 0, 0.0), request.id, None)
+                found = reply_fields(request, self._tree.root_moves(), "solved", 0, 0.0)
+                return Reply.addressed(found, request.id, None)
             with engine._store() as store:
                 self._take_over(store, earlier.request if earlier else "")
             self._save()  # before hours of work, to learn now if the file cannot be written
@@ -97,7 +101,7 @@ class LongSolve:
             if seconds >= save_at:
                 soonest, latest = SAVE_SECONDS
                 save_at = seconds + min(max(seconds * SAVE_SHARE, soonest), latest)
-            figures = self._nodes, self._busy_slots, root.lower, root.upper, self._share
+            figures = self._nodes, self._busy_slots, Value(root.lower, root.upper), self._share
             if not goes_on(Standing(seconds, *figures)):
                 pending.cancel()
 
@@ -105,7 +109,8 @@ class LongSolve:
         """Returns whether the store has the request, with the file's bounds."""
         key, stored, self._busy_slots = self._ticket.key, None, None
         with suppress(Unavailable), self._engine._store() as store:  # the search waits for it too
-            stored = store.load(key)
+            if stored := store.load(key):
+                check_rules(self._game, stored.digest)
             lacks_seed = stored and not stored.reply and not store.records(key, [SEED])
             if copy or lacks_seed:
                 self._merge(store, key)
@@ -126,7 +131,7 @@ class LongSolve:
         key, request, now = self._ticket.key, self._ticket.request, time.time()
         records = {
             node_records.node_name(depth, node.path): node_records.with_result(
-                node_records.node_record(request, node), node.result(depth)
+                node_records.node_record(self._tree, depth, node), node.result(depth)
             )
             for depth, node in self._tree.inner_nodes()
             if depth == SOLVE and request.game.result(request.position) is None
@@ -143,7 +148,8 @@ class LongSolve:
         if (stored := store.load(key)) is not None:
             asked, ours = restore_admitted(key, stored).request, self._ticket.request
             if writer.header_of(asked) == writer.header_of(ours):
-                self._merge(store, key)
+                if stored.digest.startswith(ours.game.digests.rules):
+                    self._merge(store, key)
                 store.cancel(key, time.time())
 
     def _merge(self, store: Store, key: str) -> None:
@@ -155,7 +161,7 @@ class LongSolve:
         self._entries.save()
         self._share = share_done(self._tree)
 
-    def _load(self) -> file.Header | None:
+    def _load(self, on_searched: OnSearched) -> file.Header | None:
         if not self._path.exists() or not self._path.stat().st_size:
             return None
         try:
@@ -171,10 +177,33 @@ class LongSolve:
             raise self._refusal(f"it is a solve of another position, {quoted(header.board)}")
         if not file.is_as_written(header, rows.values()):
             raise self._refusal("it has been changed since it was written")
-        self._tree.merge(writer.results_in(self._ticket.request, header, rows.values()))
+        trusted = list(rows.values())
+        if header.digest != ours.digest:
+            header = replace(header, digest=ours.digest)
+            trusted = self._confirmed(header, rows, on_searched)
+        self._tree.merge(writer.results_in(self._ticket.request, header, trusted))
         if header.finished and self._tree.moves and not self._tree.is_finished(SOLVE):
             raise self._refusal("it is a finished proof, of less than this command asks")
         return header
+
+    def _confirmed(
+        self, header: file.Header, rows: Mapping[int, file.Row], on_searched: OnSearched
+    ) -> list[file.Row]:
+        """Searches again the bounds of a file that may be from other rules than ours."""
+        try:
+            leaves = (checker.check if header.finished else checker.check_progress)(header, rows)
+            search_again(self._engine, header, leaves, on_searched)
+        except file.Flaw as flaw:
+            raise self._refusal(f"the rules of {self._game} have changed ({flaw})") from None
+        if header.finished:
+            file.write(self._path, header, list(rows.values()))
+        searched = {leaf.number for leaf in leaves}
+        return [
+            replace(row, line=())
+            if at in searched
+            else replace(row, lower=-WIN, upper=WIN, line=())
+            for at, row in rows.items()
+        ]
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from typing import Any
 
+from plystorm.engine.pictured import Reply
 from plystorm.errors import Unavailable
-from plystorm.protocol.reply import Reply, addressed
 from plystorm.protocol.request import Request
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ class Ticket:
 
     def deliver(self, fields: dict[str, Any]) -> None:
         """Takes a reply without `id` and `meta`, which are the caller's own."""
-        reply = addressed(fields, self.request.id, self.request.meta)
+        reply = Reply.addressed(fields, self.request.id, self.request.meta)
         if self.future.done():
             return
         if reply.status != "progress":

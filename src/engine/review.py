@@ -3,21 +3,22 @@
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from plystorm.engine.base import BaseEngine
 from plystorm.errors import RequestError
 from plystorm.protocol.parse import LIMIT_FIELDS, parse_request
 from plystorm.protocol.position import game_fields, read_play
-from plystorm.protocol.reply import Reply
+from plystorm.protocol.reply import MoveScore, claim_in, value_in
+from plystorm.scoring.value import Value
 
 _MERIT = {"loss": -1, "draw": 0, "win": 1}
 
 
 @dataclass(frozen=True, slots=True)
 class MoveReview:
-    """Scores and outcomes are seen by `side`, from the position before the move."""
+    """Values are seen by `side`, from the position before the move, and mean what a reply's do."""
 
     ply: int
     """From 1."""
@@ -31,6 +32,10 @@ class MoveReview:
     best_outcome: str | None
     worsened: bool
     """Both outcomes are proved, and the played move's is the worse."""
+    played_exact: bool
+    best_exact: bool
+    mark: str
+    """`??` if it worsened the outcome, and `?` if it seems to, with only one of the two proved."""
 
 
 def review_game(
@@ -45,40 +50,63 @@ def review_game(
         raise RequestError("bad_field", "at_least", "a review takes no at_least; try weak")
     game = request.game
     start, moves, _ = read_play(game, fields, engine.limits)
-    positions = list(accumulate(moves, game.play, initial=start))[:-1]
+    positions = list(accumulate(moves, game.play, initial=start))
     search = {name: fields.get(name) for name in (*LIMIT_FIELDS, "book")}
     search |= {**game_fields(game), "all_scores": True}
     # The end comes first: what its searches prove shortens the earlier ones.
+    plies = range(len(moves))[::-1]
     requests = [
-        search | {"board": game.format(position), "to_move": position.to_move}
-        for position in reversed(positions)
+        search | {"board": game.format(positions[ply]), "to_move": positions[ply].to_move}
+        for ply in plies
     ]
-    reviews = []
+    again = [before.to_move == after.to_move for before, after in pairwise(positions)]
+
+    # A move is worth what the next position is, so proofs are carried back, and then forward.
+    turns, proof = {}, Value()
     with closing(engine.analyze_many(requests, timeout=timeout)) as replies:
-        for ply, reply in zip(range(len(moves), 0, -1), replies, strict=True):
+        for ply, reply in zip(plies, replies, strict=True):
             if reply.error:
                 raise reply.error
-            for each in reply["scores"] if request.weak else ():
-                each["score"] = None  # a bound, which would pass for the move's value
-            reviews.append(_compare(ply, moves[ply - 1], reply))
-    return reviews[::-1]
+            values = turns[ply] = {each.move: _value_of(each) for each in reply.scores}
+            values[moves[ply]] = values[moves[ply]].within(proof.across(again[ply], 1))
+            proof = Value.best_of(values.values()).within(value_in(reply))
+    reviews = []
+    for ply, move in enumerate(moves):
+        values = {name: each.within(Value(upper=proof.upper)) for name, each in turns[ply].items()}
+        reviews.append(_compare(ply + 1, positions[ply].to_move, move, values, request.weak))
+        proof = values[move].across(again[ply], -1)
+    return reviews
 
 
-def _compare(ply: int, move: str, reply: Reply) -> MoveReview:
-    scores = reply.scores
-    played = next(each for each in scores if each.move == move)
-    as_good = (played.score, played.outcome) == (scores[0].score, scores[0].outcome)
-    best = played if as_good else scores[0]
+def _value_of(score: MoveScore) -> Value:
+    """A row has room for no bound, so one that proves no outcome stands as an estimate."""
+    value = Value.claimed(claim_in(score))
+    if value.outcome or score.score is None:
+        return value
+    return value._replace(estimate=(score.score, score.score))
+
+
+def _compare(ply: int, side: str, move: str, values: Mapping[str, Value], weak: bool) -> MoveReview:
+    def worth(value: Value) -> tuple[int | None, str | None]:
+        return None if weak else value.score, value.outcome
+
+    best_move = max(values, key=lambda each: values[each].merit)
+    best_move = move if worth(values[move]) == worth(values[best_move]) else best_move
+    played, best = values[move], values[best_move]
+    before, after = best.outcome, played.outcome
+    worsened = bool(before and after and _MERIT[after] < _MERIT[before])
+    seems_worse = (before, after) in ((None, "loss"), ("win", None))
     return MoveReview(
         ply=ply,
-        side=reply.to_move,
+        side=side,
         played=move,
-        best=best.move,
-        played_score=played.score,
-        best_score=best.score,
-        played_outcome=played.outcome,
-        best_outcome=best.outcome,
-        worsened=bool(
-            played.outcome and best.outcome and _MERIT[played.outcome] < _MERIT[best.outcome]
-        ),
+        best=best_move,
+        played_score=worth(played)[0],
+        best_score=worth(best)[0],
+        played_outcome=after,
+        best_outcome=before,
+        worsened=worsened,
+        played_exact=played.exact,
+        best_exact=best.exact,
+        mark="??" if worsened else "?" * seems_worse,
     )

@@ -4,9 +4,12 @@ from contextlib import AbstractContextManager
 
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.pending import Ticket
+from plystorm.engine.trees.sources import LeafBounds
 from plystorm.protocol.reply import Reply
+from plystorm.protocol.request import Request
 from plystorm.store.contract import Store
-from plystorm.worker.leaf_search import SearchPool
+from plystorm.tree.plan import Plan
+from plystorm.worker.leaf_search import TimeLeft
 
 
 class Scope(BaseEngine):
@@ -54,8 +57,8 @@ class Scope(BaseEngine):
     def _cancel(self, ticket: Ticket) -> None:
         self._engine._cancel(ticket)
 
-    def _local_pool(self) -> SearchPool:
-        return self._engine._local_pool()
+    def _leaves(self, request: Request, plan: Plan, depth: int, time_left: TimeLeft) -> LeafBounds:
+        return self._engine._leaves(request, plan, depth, time_left)
 
     def _store(self) -> AbstractContextManager[Store]:
         return self._engine._store()

@@ -1,9 +1,9 @@
 """`score_many`: positions in, an array of scores out. Only this part of Plystorm needs NumPy."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy
 from numpy.typing import NDArray
@@ -13,9 +13,7 @@ from plystorm.protocol.parse import parse_request
 from plystorm.protocol.plain_values import plain
 from plystorm.protocol.reply import Reply
 from plystorm.protocol.request import Request
-
-if TYPE_CHECKING:
-    from plystorm.engine.base import BaseEngine
+from plystorm.settings import Limits
 
 Scores = NDArray[numpy.int32]
 
@@ -29,9 +27,14 @@ _SIGNS = {"win": 1, "draw": 0, "loss": -1, None: NO_SCORE}
 
 
 def score_many(
-    engine: "BaseEngine", positions: Iterable[Any], fields: Mapping[str, Any], timeout: float | None
+    positions: Iterable[Any],
+    fields: Mapping[str, Any],
+    limits: Limits,
+    score_quickly: Callable[..., None],
+    analyze_many: Callable[..., Generator[Reply, None, None]],
 ) -> Scores:
-    request = _shared_request(fields, engine)
+    """Takes an engine's two ways. The first fills in what it can, and the second gets the rest."""
+    request = _shared_request(fields, limits)
     every_move = bool(request.all_scores and fields.get("all_scores"))
     width = len(request.game.move_names) if every_move else 1
     if isinstance(positions, str | Mapping) or not isinstance(positions, Iterable):
@@ -42,10 +45,10 @@ def score_many(
     scores = numpy.full((len(items), width), UNSCORED, numpy.int32)
     for first, block in _blocks(items):
         out = scores[first : first + BLOCK]
-        engine._score_quickly(request, fields, block, out, every_move)
+        score_quickly(request, fields, block, out, every_move)
         left = numpy.flatnonzero(out[:, 0] == UNSCORED).tolist()
         requests = (fields_for(block[at], fields, request) for at in left)
-        with closing(engine.analyze_many(requests, timeout=timeout)) as replies:
+        with closing(analyze_many(requests)) as replies:
             for at, reply in zip(left, replies, strict=True):
                 if error := reply.error:
                     message = f"position {first + at}: {error.message}"
@@ -66,11 +69,11 @@ def fields_for(position: Any, fields: Mapping[str, Any], request: Request) -> di
     return {**fields, "moves" if are_moves else "board": position}
 
 
-def _shared_request(fields: Mapping[str, Any], engine: "BaseEngine") -> Request:
+def _shared_request(fields: Mapping[str, Any], limits: Limits) -> Request:
     for name in ("board", "moves", "at_least", "level"):
         if fields.get(name) is not None:
             raise RequestError("bad_field", name, f"score_many takes no {name}")
-    request = parse_request(fields, engine.limits)
+    request = parse_request(fields, limits)
     if fields.get("all_scores") and not request.game.move_names:
         message = (
             f"{request.game.name} has no fixed list of moves for the columns; use analyze_many"

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from plystorm.formats.phrases import printable
+from plystorm.display.phrases import printable
 from plystorm.formats.reading.reader import Defaults, FileEntry
 from plystorm.protocol.reply import Reply
 from plystorm.protocol.values import bad_message

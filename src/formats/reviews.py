@@ -7,12 +7,13 @@ from typing import Any, Protocol
 
 import typer
 
+from plystorm.display import phrases
+from plystorm.display.phrases import printable
 from plystorm.engine.review import MoveReview
 from plystorm.errors import RequestError
-from plystorm.formats import phrases
-from plystorm.formats.phrases import printable
 from plystorm.formats.results import CsvLayout
-from plystorm.protocol.reply import After, addressed, error_fields
+from plystorm.protocol.reply import After, Reply, error_fields
+from plystorm.scoring.value import Value
 
 _MOVE_FIELDS = [each.name for each in fields(MoveReview)]
 _HEADINGS = ("ply", "side", "played", "value", "best", "value")
@@ -51,7 +52,9 @@ class ReviewJson:
             "moves": [asdict(each) for each in game.moves],
             "after": game.after,
         }
-        reply = addressed(error_fields(game.error) if game.error else review, game.id, game.meta)
+        reply = Reply.addressed(
+            error_fields(game.error) if game.error else review, game.id, game.meta
+        )
         return json.dumps(reply) + "\n"
 
 
@@ -95,17 +98,19 @@ class ReviewText:
 
 
 def _cells(move: MoveReview) -> tuple[str, ...]:
-    played = phrases.value_label(move.played_score, None, move.played_outcome)
-    best = phrases.value_label(move.best_score, None, move.best_outcome)
+    played = _label(move.played_score, move.played_outcome, move.played_exact)
+    best = _label(move.best_score, move.best_outcome, move.best_exact)
     return str(move.ply), move.side, printable(move.played), played, printable(move.best), best
 
 
+def _label(score: int | None, outcome: str | None, exact: bool) -> str:
+    if score is None and outcome:
+        return outcome
+    return phrases.value_label(Value.headed(score, outcome, exact).shown())
+
+
 def _mark(move: MoveReview) -> str:
-    """`??` is a proved mistake. With `?`, the search proved only one of the two outcomes."""
     if move.worsened:
         return typer.style(f"?? a {move.best_outcome} became a {move.played_outcome}", "red")
-    if move.played_outcome == "loss" and move.best_outcome is None:
-        return typer.style("?  loses, and the best move may not", "yellow")
-    if move.best_outcome == "win" and move.played_outcome is None:
-        return typer.style("?  passes up a proved win", "yellow")
-    return ""
+    why = "passes up a proved win" if move.best_outcome else "loses, and the best move may not"
+    return move.mark and typer.style(f"{move.mark}  {why}", "yellow")

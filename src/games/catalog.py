@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 from plystorm.errors import SetupError
 from plystorm.games import connect4, gomoku, mnk, renju
 from plystorm.games.array_game import ArrayGame
+from plystorm.games.own.digest import digest_of
 from plystorm.games.own.interpreted import ArrayPlugin
 from plystorm.games.own.open_spiel import OpenSpiel
 from plystorm.games.own.plugin import Plugin
 from plystorm.games.own.registry import GameClass, Registry, family_of
-from plystorm.games.rules import Rules
+from plystorm.games.rules import Digests, Rules
 from plystorm.games.wording import quoted
 
 G = TypeVar("G", bound=GameClass)
@@ -33,10 +34,7 @@ FAMILIES = {
 
 DEFAULT_GAME = mnk.TICTACTOE.name
 
-_YIELDING = {family_of(each.name) for each in (gomoku.EXACT_FAMILY, renju.FAMILY)}
-"""Users could give games these names before they were built in, so a plug-in may keep one."""
-
-registry = Registry(built_in=FAMILIES.keys() - _YIELDING)
+registry = Registry(built_in=FAMILIES.keys())
 
 
 def game_named(name: str) -> Rules[Any]:
@@ -53,7 +51,7 @@ def is_replaced(game: Rules[Any]) -> bool:
 def _game_named(name: str, _revision: int) -> Rules[Any]:
     spelt, colon, size = name.partition(":")
     family = family_of(spelt)
-    if family not in FAMILIES or (family in _YIELDING and _has_plugin(family)):
+    if family not in FAMILIES:
         return _plugin(name, family, size if colon else None)
     try:
         return FAMILIES[family].sized(*(_numbers(size) if colon else ()))
@@ -68,16 +66,10 @@ def spellings() -> list[str]:
 
 def built_in_game(name: object) -> Rules[Any] | None:
     """The built-in game with just this name and no size, if any. It runs no user's code."""
-    if isinstance(name, str) and name in FAMILIES and name not in _YIELDING:
+    if isinstance(name, str) and name in FAMILIES:
         with suppress(ValueError):
             return game_named(name)
     return None
-
-
-def _has_plugin(family: str) -> bool:
-    with suppress(SetupError):
-        registry.classes()
-    return any(family_of(each.name) == family for each in registry.loaded())
 
 
 def _plugin(name: str, family: str, argument: str | None) -> Plugin:
@@ -96,11 +88,15 @@ def _plugin(name: str, family: str, argument: str | None) -> Plugin:
     revision = registry.revisions[family]
     wrapped = ArrayPlugin if issubclass(kind, ArrayGame) else Plugin
     try:
-        if argument is None:
-            return wrapped(kind.name, kind(), revision)
-        return wrapped(f"{kind.name}:{argument}", kind(argument), revision)
+        game = kind() if argument is None else kind(argument)
+        # The constructor may have read some of the rules from a file.
+        rules, heuristic = registry.digests(kind)
+        rules = digest_of([rules, object.__getstate__(game)], kind.__module__, game)
+        plugin = wrapped(kind.name + ("" if argument is None else f":{argument}"), game, revision)
     except (Exception, SystemExit) as error:
         raise ValueError(f"{quoted(name)} is not supported: {str(error)[:500]}") from None
+    plugin.digests = Digests(rules, heuristic)
+    return plugin
 
 
 def _numbers(size: str) -> list[int]:

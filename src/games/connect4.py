@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from plystorm.games.grid import EMPTY, GridGame, Position, Rows
-from plystorm.games.notation.grid import GridNotation
+from plystorm.games.grid_notation import GridNotation
 from plystorm.games.notation.spelling import ORDERS
 from plystorm.games.rules import Appearance, BookIndex, Family
 from plystorm.games.wording import quoted
@@ -31,11 +31,16 @@ class ConnectFour(GridGame):
         self._column_of = {
             move: ((1 << height) - 1) << (x * stride) for x, move in enumerate(self.move_names)
         }
+        self._top = sum(cells[:width])
+        self._open_columns = cache(
+            lambda full: tuple(move for move in self.move_names if not full & self._column_of[move])
+        )
         self._cells_of = {move: cells[x::width][::-1] for x, move in enumerate(self.move_names)}
         self._layout = bytes(place % 256 for place in self._places)
         self._clear_shift = (width + 1) * stride
         self._steps = (1, stride - 1, stride, stride + 1)
         self.notation = ColumnNotation(self)
+        self.labels = self.move_names, ()
         self.book = BookIndex(
             file_name=f"connect4-{width}x{height}.book",
             moves=self.move_names,
@@ -46,9 +51,8 @@ class ConnectFour(GridGame):
     def numbered_from(self, first_column: int) -> "ConnectFour":
         return _numbered(self.width, self.height, first_column)
 
-    def moves(self, state: Position) -> list[str]:
-        empty = ~(state.mine | state.theirs)
-        return [move for move, column in self._column_of.items() if column & empty]
+    def moves(self, state: Position) -> Sequence[str]:
+        return self._open_columns(self._top & (state.mine | state.theirs))
 
     def play(self, state: Position, move: str) -> Position:
         empty = self._column_of[move] & ~(state.mine | state.theirs)
@@ -129,9 +133,6 @@ class ColumnNotation(GridNotation):
             if end := self._game.after_columns(played):
                 return played, end
         return super().read_moves(position, moves)
-
-    def labels(self) -> tuple[Sequence[str], Sequence[str]]:
-        return self.numbered_moves, ()
 
     def split_moves(self, text: str) -> list[str]:
         if self.has_digit_moves and text.isdigit():

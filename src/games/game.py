@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from typing import Final, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar
 
 HEURISTIC_LIMIT: Final = 900_000
 """No heuristic score is larger, so anything beyond is a proved win or loss."""
 
 WIN: Final = 1_000_000
 """A win in n plies scores WIN - n, and a loss the negative."""
+
+Position = Any
+"""As Plystorm holds one of any game: a named tuple with a field `to_move`, which is "X" or "O"."""
 
 State = TypeVar("State", bound=Hashable)
 

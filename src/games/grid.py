@@ -6,7 +6,6 @@ from itertools import compress
 from operator import and_, itemgetter
 from typing import NamedTuple
 
-from plystorm.games.notation.grid import GridNotation, WrongTurn
 from plystorm.games.notation.spelling import read_marks
 from plystorm.games.rules import Diagram, Rules, other
 
@@ -28,11 +27,16 @@ class Position(NamedTuple):
 EMPTY = Position(0, 0, "X")
 
 
+class WrongTurn(ValueError):
+    """The board is possible, but not with that side to move."""
+
+
 class GridGame(Rules[Position]):
     """X and O place marks in turn, and the first with `run` in a row wins."""
 
     is_bounded = True
-    notation: GridNotation
+    labels: tuple[Sequence[str], Sequence[str]]
+    """What moves call the columns and the rows."""
 
     def __init__(self, name: str, width: int, height: int, run: int, cells: Sequence[int]) -> None:
         """`cells` holds each cell's bit, by rows from the top."""
@@ -125,7 +129,7 @@ class GridGame(Rules[Position]):
         made = self.winning_lines(state.theirs, other(state.to_move))
         return Diagram(
             self.format(state).split("/"),
-            *self.notation.labels(),
+            *self.labels,
             targets={move: numbers[self._target(state, move)] for move in legal},
             last=numbers[state.theirs ^ before.mine] if before else None,
             lines=[[number for cell, number in numbers.items() if cell & line] for line in made],

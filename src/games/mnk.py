@@ -1,12 +1,11 @@
 """m,n,k games, of which tic-tac-toe is 3,3,3."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 from string import ascii_lowercase
 
 from plystorm.games.grid import GridGame, Position
-from plystorm.games.notation.grid import GridNotation
+from plystorm.games.grid_notation import GridNotation
 from plystorm.games.rules import Appearance, Family
 from plystorm.games.wording import quoted
 
@@ -19,7 +18,8 @@ class MnkGame(GridGame):
     def __init__(self, name: str, width: int, height: int, run: int) -> None:
         super().__init__(name, width, height, run, [1 << bit for bit in range(width * height)])
         self.notation = CellNotation(self)
-        columns, rows = self.notation.labels()
+        self.labels = ascii_lowercase[:width], [str(row + 1) for row in range(height)]
+        columns, rows = self.labels
         self.move_names = [column + row for row in rows for column in columns]
         self._cell_of = dict(zip(self.move_names, self.cells, strict=True))
 
@@ -33,10 +33,6 @@ class MnkGame(GridGame):
 
 class CellNotation(GridNotation):
     """A move is a column's letter and a row's number, from a1 at the top left."""
-
-    def labels(self) -> tuple[Sequence[str], Sequence[str]]:
-        rows = [str(row + 1) for row in range(self._game.height)]
-        return ascii_lowercase[: self._game.width], rows
 
     def split_moves(self, text: str) -> list[str]:
         return re.findall(r"[a-z][0-9]+|[^\s,;]+", text.lower())

@@ -11,10 +11,8 @@ from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from plystorm.games.game import WIN, Game
+from plystorm.games.game import Position as Position
 from plystorm.games.notation.text import Notation
-
-Position = Any
-"""Of any game: a named tuple with a field `to_move`, which is "X" or "O"."""
 
 P = TypeVar("P", bound=tuple[Any, ...])
 
@@ -66,6 +64,13 @@ class Diagram(NamedTuple):
     """The empty cells that the side to move may not fill, by their moves."""
 
 
+class Digests(NamedTuple):
+    """Of a user's code and data. Both are empty for a built-in game, whose rules never change."""
+
+    rules: str = ""
+    heuristic: str = ""
+
+
 class BookIndex(NamedTuple):
     """How an opening book files a game's positions."""
 
@@ -99,6 +104,7 @@ class Rules(Game[P]):
     """Whether `play` may leave the same side to move."""
     revision = 0
     """How often a plug-in's class had been replaced when these rules were made from it."""
+    digests = Digests()
     is_tiny = False
     """Whether any solve is quicker than a change of threads. Then every move is always scored."""
 

@@ -10,7 +10,7 @@ import msgpack
 from plystorm.errors import RequestError
 from plystorm.kafka.clients import open_admin
 from plystorm.protocol import wire
-from plystorm.protocol.reply import addressed
+from plystorm.protocol.reply import Reply
 from plystorm.settings import REPLIES_TOPIC, Settings
 
 TOPICS_FRESH_SECONDS = 0.1
@@ -38,7 +38,7 @@ class Address(NamedTuple):
         extra = {"redis_key": redis_key} if redis_key else {}
         if self.encoding != "json" or self.meta is not None:
             return wire.encode(
-                addressed(json.loads(reply) | extra, self.id, self.meta), self.encoding
+                Reply.addressed(json.loads(reply) | extra, self.id, self.meta), self.encoding
             )
         # The common case, without parsing the reply again.
         tail = f',"redis_key":{json.dumps(redis_key)}}}' if redis_key else "}"

@@ -3,7 +3,6 @@
 import logging
 from typing import Any, NamedTuple
 
-from plystorm.coordinator.cheap import cheap_depth, is_cheap
 from plystorm.coordinator.poison_guard import PoisonGuard
 from plystorm.kafka.address import Address, ReplyTopics
 from plystorm.kafka.deadlines import Deadline, Deadlines
@@ -14,6 +13,7 @@ from plystorm.protocol.request import Cancel, Request
 from plystorm.settings import BULK_TOPIC, REPLIES_TOPIC, Limits
 from plystorm.store.messages import error_reply
 from plystorm.tree.admitted import AdmittedRequest, key_of
+from plystorm.worker.quick import cheap_depth, is_cheap
 
 log = logging.getLogger(__name__)
 
@@ -60,8 +60,8 @@ class Intake:
             deadline = None
             if deadline_ms is not None:
                 deadline = self._deadlines.deadline(received, deadline_ms / 1000, now)
-            admitted = AdmittedRequest(key, body, received, deadline and deadline.due, bulk)
-            if root := self._guard.run(key, name, self._root, admitted, deadline, name, address):
+            asked = key, body, received, deadline and deadline.due, bulk, self._limits.stored_nodes
+            if root := self._guard.run(key, name, self._root, asked, deadline, name, address):
                 return Arrival(*where, *root, deadline)
             body = self._guard.last_error()
         log.info("request %s: refused with %s", key, body.code)
@@ -82,11 +82,13 @@ class Intake:
         return name, message or wire.Message("json", None, None, None, self._guard.last_error())
 
     def _root(
-        self, admitted: AdmittedRequest, deadline: Deadline | None, name: str, address: bytes
+        self, asked: tuple[Any, ...], deadline: Deadline | None, name: str, address: bytes
     ) -> tuple[str, Any, tuple[str, str] | None]:
         """The stream, item and delivery of its Arrival."""
-        if is_cheap(admitted) or (
-            deadline and cheap_depth(admitted.request) and not self._deadlines.gets_slot(deadline)
+        admitted = AdmittedRequest(*asked)
+        request, plan = admitted.request, admitted.plan
+        if is_cheap(request, plan) or (
+            deadline and cheap_depth(request, plan) and not self._deadlines.gets_slot(deadline)
         ):
             return "cheap_roots", (admitted.to_wire(), address, ()), None
         return "roots", (admitted.to_wire(), name, address), (admitted.key, name)

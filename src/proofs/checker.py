@@ -42,6 +42,11 @@ def check(header: Header, rows: Mapping[int, Row]) -> list[Line]:
     return _Checker(header, rows).leaves()
 
 
+def check_progress(header: Header, rows: Mapping[int, Row]) -> list[Line]:
+    """The same for an unfinished file, in which a position has all of its moves or none."""
+    return _Checker(header, rows).unfinished_leaves()
+
+
 def questions(header: Header, leaf: Line) -> Iterator[Question]:
     row = leaf.row
     request = {"game": header.game, "board": row.board, "to_move": row.to_move, "book": False}
@@ -94,6 +99,15 @@ class _Checker:
             raise Flaw(line.number, "no other line leads to it")
         self._check_claim(root)
         return leaves
+
+    def unfinished_leaves(self) -> list[Line]:
+        parents = {path[:-1] for path in self._lines if path}
+        for path in sorted(parents & self._lines.keys()):
+            number, _, position = self._lines[path]
+            for move in self._game.moves(position):
+                if (*path, move) not in self._lines:
+                    raise Flaw(number, f"the move {quoted(move)} has no line")
+        return [line for path, line in self._lines.items() if path and path not in parents]
 
     def _start(self) -> Position:
         game, header = self._game, self._header

@@ -7,7 +7,7 @@ from typing import Any
 
 from plystorm.games.rules import Position, Rules
 from plystorm.proofs.file import BY_MOVES, BY_RULES, BY_SEARCH, BY_SYMMETRY, Header, Row
-from plystorm.protocol.reply import Reply
+from plystorm.protocol.reply import Reply, claim_in, value_in
 from plystorm.protocol.request import Request
 from plystorm.scoring.score import SOLVE, WIN, from_root, to_root
 from plystorm.tree.node import UNKNOWN, Bounds, Node, NodeResult, Path, across
@@ -20,7 +20,8 @@ LISTED_PLIES = 2
 def header_of(request: Request, lower: int = -WIN, upper: int = WIN) -> Header:
     game, position = request.game, request.position
     board, from_zero = game.format(position), not game.first_column
-    return Header(game.name, board, position.to_move, False, lower, upper, from_zero=from_zero)
+    head = game.name, board, position.to_move, False, lower, upper
+    return Header(*head, from_zero=from_zero, digest=game.digests.rules)
 
 
 def progress_of(tree: SearchTree, key: str) -> tuple[Header, list[Row]]:
@@ -39,10 +40,10 @@ def progress_of(tree: SearchTree, key: str) -> tuple[Header, list[Row]]:
 def proof_of(tree: SearchTree, reply: Reply) -> tuple[Header, list[Row]]:
     """A finished file has only what the reply's claim needs."""
     request = tree.request
-    header = header_of(request, *_claimed(reply, reply.exact))
+    header = header_of(request, *value_in(reply)[:2])
     header = replace(header, finished=True, outcome=reply.outcome or "", move=reply.move or "")
     if request.all_scores:
-        moves = {each.move: _claimed(each, each.bound == "exact") for each in reply.scores}
+        moves = {each.move: claim_in(each).range for each in reply.scores}
         header = replace(header, moves=moves)
     root = _row(request.game, (), request.position, header.lower, header.upper)
     return header, list(
@@ -74,15 +75,6 @@ def results_in(request: Request, header: Header, rows: Iterable[Row]) -> list[No
 
 def _row(game: Rules[Any], path: Path, position: Position, lower: int, upper: int) -> Row:
     return Row(path, game.format(position), position.to_move, lower, upper)
-
-
-def _claimed(scored: Mapping[str, Any], exact: bool) -> tuple[int, int]:
-    if scored["outcome"] == "draw":
-        return 0, 0
-    score = abs(scored["score"]) if scored["plies"] is None else WIN - scored["plies"]
-    if scored["outcome"] == "win":
-        return score, score if exact else WIN
-    return -score if exact else -WIN, -score
 
 
 class _Prover:

@@ -1,8 +1,11 @@
 """A reply: the protocol's JSON object, whose fields can also be read as attributes."""
 
-from typing import Any, Generic, TypeVar, cast
+from collections.abc import Mapping
+from typing import Any, Generic, Self, TypeVar, cast
 
 from plystorm.errors import RequestError
+from plystorm.scoring.score import WIN, is_decisive
+from plystorm.scoring.value import Claim, Value
 
 T = TypeVar("T")
 
@@ -25,6 +28,7 @@ class MoveScore(dict[str, Any]):
     bound = _Field[str | None]()
     outcome = _Field[str | None]()
     plies = _Field[int | None]()
+    proved = _Field[bool]()
     line = _Field[list[str] | None]()
 
 
@@ -46,7 +50,7 @@ class Reply(dict[str, Any]):
     board = _Field[str]()
     to_move = _Field[str]()
     move = _Field[str | None]()
-    score = _Field[int]()
+    score = _Field[int | None]()
     outcome = _Field[str | None]()
     plies = _Field[int | None]()
     exact = _Field[bool]()
@@ -56,10 +60,20 @@ class Reply(dict[str, Any]):
     nodes = _Field[int]()
     elapsed_ms = _Field[float]()
     reached = _Field[bool | None]()
+    digest = _Field[str | None]()
     redis_key = _Field[str | None]()
     positions = _Field[int | None]()
     leaves = _Field[int | None]()
     games = _Field[int | None]()
+
+    @classmethod
+    def addressed(cls, fields: dict[str, Any], request_id: str | int | None, meta: Any) -> Self:
+        """With the sender's own `id` and `meta`."""
+        reply = cls(id=request_id)
+        reply.update(fields)
+        if meta is not None:
+            reply["meta"] = meta
+        return reply
 
     @property
     def scores(self) -> list[MoveScore]:
@@ -74,27 +88,32 @@ class Reply(dict[str, Any]):
         fault = self.get("error")
         return None if fault is None else RequestError(**fault)
 
-    def svg(self) -> str:
-        """The board as a picture, with each move's value. Raises an error reply's error."""
-        from plystorm.formats.reply_svg import as_svg
 
-        if self.error:
-            raise self.error
-        return as_svg(self)
+def claim_in(score: Mapping[str, Any]) -> Claim:
+    """Of one of a reply's `scores`."""
+    return Claim(score["score"], score["bound"], score.get("proved", False))
 
-    def _repr_svg_(self) -> str | None:
-        return None if self.error else self.svg()
+
+def value_in(reply: Mapping[str, Any]) -> Value:
+    """What a reply says of its position, whichever move its level chose."""
+    scores = reply["scores"]
+    if reply["outcome"] and (not scores or scores[0]["move"] == reply["move"]):
+        return Value.headed(reply["score"], reply["outcome"], reply["exact"])
+    best, *_ = claims = [claim_in(each) for each in scores]
+    value = Value.best_of(map(Value.claimed, claims))
+    if value.outcome:
+        return value
+    if best.score is None or is_decisive(best.score):
+        return Value()
+    if best.proved and best.bound != "upper":
+        return Value(lower=best.score)
+    # A proof may have made a move the best though another's estimate is higher.
+    is_highest = all(each.score is None or each.range[1] <= best.score for each in claims[1:])
+    lower = best.range[0]
+    return Value(estimate=(lower, best.score if is_highest or lower < best.score else WIN))
 
 
 def error_fields(error: RequestError) -> dict[str, Any]:
     """An error reply, short of its `id` and `meta`."""
     fault = {"code": error.code, "field": error.field, "message": error.message}
     return {"status": "error", "error": fault}
-
-
-def addressed(fields: dict[str, Any], request_id: str | int | None, meta: Any) -> Reply:
-    """A reply with the sender's own `id` and `meta`."""
-    reply = Reply(id=request_id, **fields)
-    if meta is not None:
-        reply["meta"] = meta
-    return reply

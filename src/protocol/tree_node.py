@@ -37,12 +37,5 @@ class TreeNode:
     """How far the estimates look ahead. None in a search to the end."""
     minimax_nodes: int | None = None
     """How many nodes these levels would have with no cutoffs."""
-
-    def svg(self) -> str:
-        """The tree as a picture."""
-        from plystorm.formats.tree_svg import as_svg
-        from plystorm.formats.tree_text import abridged
-
-        return as_svg(abridged(self))
-
-    _repr_svg_ = svg
+    outcome: str | None = None
+    """For the root's side, if the score proves one."""

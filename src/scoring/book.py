@@ -65,13 +65,12 @@ class Book:
         return len(self._starts)
 
     def look_up(self, position: Position) -> BookEntry | None:
-        return self._own_entry(position) or (
-            self._fallback.look_up(position) if self._fallback else None
-        )
+        if self._stones(position) > self.most_stones:
+            return None
+        entry = self._own_entry(position)
+        return entry if entry or self._fallback is None else self._fallback.look_up(position)
 
     def _own_entry(self, position: Position) -> BookEntry | None:
-        if self._stones(position) > self._most_stones:
-            return None
         key, mirrored = self.index.key(position)
         size, entries = self.index.key_bytes, self._entries
         wanted = key.to_bytes(size)

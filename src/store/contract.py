@@ -40,6 +40,8 @@ class Admission(NamedTuple):
     root: Record
     jobs: Mapping[str, QueuedJob]
     due: float
+    digest: str = ""
+    """Of a user's game."""
 
 
 class Answer(NamedTuple):
@@ -79,6 +81,8 @@ class StoredRequest(NamedTuple):
     deliveries: list[Delivery]
     """Those still to be published."""
     format: int
+    digest: str
+    """Of the game under which its records and its reply were found."""
 
 
 class Update(NamedTuple):
@@ -98,6 +102,8 @@ class Update(NamedTuple):
     """When the coordinator is to look at the request again, if no report comes first."""
     reply: str
     """If not empty, this closes the request: the reply is final, and no later one is stored."""
+    digest: str = ""
+    """Unless it is empty, it replaces the request's."""
     jobs_expand: bool = False
     """Whether the jobs grow a full tree, so that a full store holds them back like expansions."""
 
@@ -117,7 +123,8 @@ class Store(ABC):
     def admit(self, admissions: Sequence[Admission], now: float) -> list[tuple[Status, str]]:
         """Creates each request if absent, and adds the delivery. A closed one gives its reply.
 
-        The reply is empty for a delivery that is published already.
+        The reply is empty for a delivery that is published already. For any other, a request
+        that was answered under another digest is forgotten, and created again.
         """
 
     @abstractmethod

@@ -34,8 +34,13 @@ class _Request:
     state: str = ""
     flags: set[str] = field(default_factory=set)
     reply: str = ""
+    digest: str = ""
     deliveries: dict[str, bytes] = field(default_factory=dict)
     """A published one has an empty address."""
+
+    def is_outdated_by(self, new: Admission) -> bool:
+        is_asked = self.fingerprint == new.fingerprint and self.deliveries.get(new.delivery) != b""
+        return is_asked and bool(self.reply) and self.digest != new.digest
 
     def unpublished(self) -> list[Delivery]:
         return [(name, address) for name, address in self.deliveries.items() if address]
@@ -79,6 +84,7 @@ class MemoryStore(MemoryFrontier):
             found.reply,
             found.unpublished(),
             FORMAT,
+            found.digest,
         )
 
     def records(self, key: str, names: Sequence[str] | None = None) -> dict[str, dict[str, str]]:
@@ -165,8 +171,9 @@ class MemoryStore(MemoryFrontier):
     def _admit(self, admission: Admission, now: float) -> tuple[Status, str]:
         key = admission.key
         request = self._requests.get(key)
-        if request is None:
+        if request is None or request.is_outdated_by(admission):
             request = _Request(admission.fingerprint, admission.timing, {ROOT: admission.root})
+            request.digest = admission.digest
             self._requests[key] = request
             self._due[key] = admission.due
             self._offer(key, admission.jobs)
@@ -204,6 +211,7 @@ class MemoryStore(MemoryFrontier):
             return None
         request.version += 1
         request.state, request.reply = update.state, update.reply
+        request.digest = update.digest or request.digest
         request.flags.discard("lost")
         request.records.update(update.records)
         for name in [name for name, record in update.records.items() if not record]:

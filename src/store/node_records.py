@@ -7,14 +7,15 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from plystorm.protocol.reply import claim_in, value_in
 from plystorm.protocol.request import Request
+from plystorm.scoring.value import Claim
 from plystorm.store.contract import Record
-from plystorm.tree.node import Node, NodeResult, Path, across
-from plystorm.tree.root_moves import bounded_score
-from plystorm.tree.search_tree import position_after
+from plystorm.tree.node import Node, NodeResult, Path
+from plystorm.tree.search_tree import SearchTree, position_after
 
 UNSEARCHED = "unsearched"
-_OPPOSITE = {"exact": "exact", "upper": "lower", "lower": "upper"}
+_KINDS = "estimate", "proved"
 
 
 def redis_key(key: str, name: str) -> str:
@@ -27,11 +28,6 @@ def node_name(depth: int, path: Path) -> str:
     return f"node:{depth}:{','.join(moves)}"
 
 
-def role(is_max: bool) -> str:
-    """A node is a max node wherever the root's side is to move."""
-    return "max" if is_max else "min"
-
-
 def unscored_root(request: Request, moves: Iterable[str]) -> Record:
     record = {"board": request.game.format(request.position), "role": "max"}
     for move in moves:
@@ -39,54 +35,60 @@ def unscored_root(request: Request, moves: Iterable[str]) -> Record:
     return record
 
 
-def node_record(request: Request, node: Node) -> dict[str, str | int]:
-    ply = len(node.path)
-    position = position_after(request, node.path)
-    is_max = position.to_move == request.position.to_move
-    lower, upper = across(node.lower, node.upper, is_max)
-    best = node.line[0] if node.line else ""
-    score, bound = _for_root(
-        is_max, bounded_score(node.lower, node.upper, ply + 1, node.lower >= 0)
-    )
+def record_of(
+    board: str, is_max: bool, own: Claim, children: Mapping[str, Claim]
+) -> dict[str, str | int]:
+    """A child's bound is left out if it is exact, and its kind if that is the node's own."""
     record: dict[str, str | int] = {
-        "board": request.game.format(position),
-        "role": role(is_max),
-        "score": score,
-        "bound": bound,
-        "lower": lower,
-        "upper": upper,
-        "move": "" if bound == UNSEARCHED else best,
+        "board": board,
+        "role": "max" if is_max else "min",
+        "score": "" if own.score is None else own.score,
+        "bound": own.bound or UNSEARCHED,
+        "kind": _KINDS[own.proved],
     }
-    for move in request.game.moves(position):
-        child = node.children.get(move)
-        value = bounded_score(*child.worth, ply + 1, move == best) if child else None
-        if move == best and node.exact:
-            value = bounded_score(node.lower, node.upper, ply + 1, True)
-        _set_child(record, move, *_for_root(is_max, value))
+    for move, (score, bound, proved) in children.items():
+        record["child:" + move] = "" if score is None else score
+        if bound != "exact":
+            record["bound:" + move] = bound or UNSEARCHED
+        if proved != own.proved and score is not None:
+            record["kind:" + move] = _KINDS[proved]
     return record
+
+
+def claim_of(record: Mapping[str, str], move: str | None = None) -> Claim:
+    """What a record says of its own node, or of one of its moves."""
+    score, suffix = (
+        (record.get("score"), "") if move is None else (record.get(f"child:{move}"), f":{move}")
+    )
+    if not score:
+        return Claim()
+    kind = record.get("kind" + suffix, record.get("kind"))
+    return Claim(int(score), record.get("bound" + suffix, "exact"), kind == "proved")
+
+
+def node_record(tree: SearchTree, depth: int, node: Node) -> dict[str, str | int]:
+    game, ply = tree.request.game, len(node.path) + 1
+    position = position_after(tree.request, node.path)
+    is_max, best = position.to_move == tree.request.position.to_move, node.line[:1]
+    value, values = tree.values(depth, node, game.moves(position))
+    own = value.shown(node.lower >= 0, ply).across(is_max)
+    children = {
+        move: each.shown(move in best, ply).across(is_max)
+        if move in node.children or move in best
+        else Claim()
+        for move, each in values.items()
+    }
+    move = best[0] if best and own.score is not None else ""
+    return record_of(game.format(position), is_max, own, children) | {"move": move}
 
 
 def answered_root(reply: Mapping[str, Any]) -> dict[str, str | int]:
-    """The root's record as the reply tells it."""
-    scores = reply["scores"]
-    record: dict[str, str | int] = {
-        "board": reply["board"],
-        "role": "max",
-        "score": "" if reply["score"] is None else reply["score"],
-        "bound": (scores[0]["bound"] or UNSEARCHED) if scores else "exact",
-        "move": reply["move"] or "",
-        "line": " ".join(reply["line"]),
-        "stopped": reply["stopped"],
-    }
-    if scores and (best := scores[0])["move"] != reply["move"]:
-        # A low level chose another move, but the tree stays minimax's.
-        record |= {"score": best["score"], "move": best["move"], "line": best["move"]}
-    for each in scores:
-        if each["bound"] is None:
-            _set_child(record, each["move"], "", UNSEARCHED)
-        else:
-            _set_child(record, each["move"], each["score"], each["bound"])
-    return record
+    """The root's record as the reply tells it. It has the best move, whatever the level chose."""
+    children = {each["move"]: claim_in(each) for each in reply["scores"]}
+    best = next(iter(children), "")
+    record = record_of(reply["board"], True, value_in(reply).shown(), children)
+    line = " ".join(reply["line"]) if best == reply["move"] else best
+    return record | {"move": best, "line": line, "stopped": reply["stopped"]}
 
 
 def with_result(record: dict[str, str | int], result: NodeResult) -> Record:
@@ -100,16 +102,3 @@ def stored_results(records: Iterable[Mapping[str, str]]) -> list[NodeResult]:
     results = [json.loads(record["finding"]) for record in records if "finding" in record]
     results.sort(key=lambda result: len(result[1]))
     return [(depth, tuple(path), bounds, children) for depth, path, bounds, children in results]
-
-
-def _set_child(record: dict[str, str | int], move: str, score: str | int, bound: str) -> None:
-    record["child:" + move] = score
-    if bound != "exact":
-        record["bound:" + move] = bound
-
-
-def _for_root(is_max: bool, value: tuple[int, str] | None) -> tuple[str | int, str]:
-    if value is None:
-        return "", UNSEARCHED
-    score, bound = value
-    return (score, bound) if is_max else (-score, _OPPOSITE[bound])

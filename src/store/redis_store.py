@@ -97,7 +97,7 @@ class RedisStore(Store):
 
     def admit(self, admissions: Sequence[Admission], now: float) -> list[tuple[Status, str]]:
         packed = [
-            (*each[:5], _flat(each.root), _jobs(each.key, each.jobs), each.due)
+            (*each[:5], _flat(each.root), _jobs(each.key, each.jobs), *each[7:])
             for each in admissions
         ]
         statuses = self._step("admit", packed, now, now + RECONCILE_SECONDS)
@@ -137,6 +137,7 @@ class RedisStore(Store):
                 if name[:3] == "to:" and address
             ],
             int(fields["format"]),
+            fields.get("digest", b"").decode(),
         )
 
     def records(self, key: str, names: Sequence[str] | None = None) -> dict[str, dict[str, str]]:
@@ -166,7 +167,7 @@ class RedisStore(Store):
                 *each[:4],
                 {name: _flat(record) for name, record in each.records.items()},
                 _jobs(each.key, each.jobs),
-                *each[6:9],
+                *each[6:10],
             )
             for each in updates
         ]

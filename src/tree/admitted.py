@@ -1,6 +1,7 @@
-"""An admitted request: what was asked, under which key, and by when."""
+"""An admitted request: what was asked, under which key, by when and by what plan."""
 
 import json
+import math
 import re
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
@@ -8,12 +9,16 @@ from typing import Any
 
 from plystorm.games.catalog import game_named, registry
 from plystorm.protocol.position import game_fields
-from plystorm.protocol.request import Request
+from plystorm.protocol.request import SENDERS_FIELDS, Request
+from plystorm.tree.iterations import Clock
+from plystorm.tree.plan import STORED_NODES, Plan, plan_of
 
-_SENDERS_FIELDS = {"game", "position", "id", "meta", "reply_to"}
 _DEFAULTS = [
-    (each.name, each.default) for each in fields(Request) if each.name not in _SENDERS_FIELDS
+    (each.name, each.default)
+    for each in fields(Request)
+    if each.metadata and each.name not in SENDERS_FIELDS
 ]
+_OURS = "ours"
 _UNSAFE_IN_KEY = re.compile(r"[%{}\x00-\x1f\x7f-\x9f]")
 _JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
@@ -32,7 +37,27 @@ class AdmittedRequest:
     due: float | None = None
     """When the search must end, for the reply to arrive by its deadline."""
     bulk: bool = False
+    stored_nodes: int = STORED_NODES
+    digest: str = _OURS
+    """Of the rules under which a job, a report or a record was made. By default this process's."""
     _fingerprint: str = ""
+    plan: Plan = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        self.plan = plan_of(self.request, self.stored_nodes)
+        if self.digest == _OURS:
+            self.digest = self.plan.identity.digest
+
+    def clock(self, started: float, crowding: float = 0.0) -> Clock:
+        """`crowding` is the number of other deadline requests that wait, for each slot.
+
+        With others waiting, a request takes half of an even share of the time that it has left.
+        That keeps the queue from growing to where replies are late.
+        """
+        end = started + self.plan.budget.seconds
+        due = math.inf if self.due is None else self.due
+        due = min(due, started + (due - started) / (1 + 2 * crowding))
+        return Clock(started, due, "deadline") if due < end else Clock(started, end, "time")
 
     @property
     def fingerprint(self) -> str:
@@ -53,15 +78,27 @@ class AdmittedRequest:
             self._fingerprint = _JSON.encode(asked)
         return self._fingerprint
 
+    def asks_as(self, other: "AdmittedRequest") -> bool:
+        """Whether what was found for one holds for the other."""
+        return self.fingerprint == other.fingerprint and self.digest == other.digest
+
     def to_wire(self) -> tuple[Any, ...]:
-        return self.key, self.fingerprint, self.received, self.due, self.bulk
+        timing = self.received, self.due, self.bulk
+        return self.key, self.fingerprint, *timing, self.stored_nodes, self.digest
 
     @classmethod
     def from_wire(
-        cls, key: str, fingerprint: str, received: float, due: float | None, bulk: bool
+        cls,
+        key: str,
+        fingerprint: str,
+        received: float,
+        due: float | None,
+        bulk: bool,
+        stored_nodes: int = STORED_NODES,
+        digest: str = "",
     ) -> "AdmittedRequest":
         request = _request_in(fingerprint, registry.revision)
-        return cls(key, request, received, due, bulk, fingerprint)
+        return cls(key, request, received, due, bulk, stored_nodes, digest, fingerprint)
 
 
 @lru_cache(maxsize=8192)

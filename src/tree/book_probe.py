@@ -7,23 +7,25 @@ from plystorm.scoring.score import SOLVE, to_root
 from plystorm.tree.node import UNKNOWN, Bounds, NodeResult
 
 
-def book_results(request: Request) -> list[NodeResult]:
+def book_of(request: Request) -> Book | None:
+    is_wanted = request.book and request.depth is None and request.keep_plies == 1
+    return book_for(request.game) if is_wanted else None
+
+
+def book_results(request: Request, book: Book) -> list[NodeResult]:
     """The values of the root and of its children, as far as the book has them."""
     game, position = request.game, request.position
-    book = book_for(game) if request.book and request.depth is None else None
-    if book is None:
-        return []
-    root = _bounds(book, position, 0)
+    root = book_bounds(book, position, 0)
     if root is UNKNOWN and not request.all_scores:
         # Listed children are searched in the game's order, not in the search's better one.
         return []
     children = [
-        (move, _bounds(book, game.play(position, move), 1)) for move in game.moves(position)
+        (move, book_bounds(book, game.play(position, move), 1)) for move in game.moves(position)
     ]
     return [(SOLVE, (), root, children)]
 
 
-def _bounds(book: Book, position: Position, ply: int) -> Bounds:
+def book_bounds(book: Book, position: Position, ply: int) -> Bounds:
     entry = book.look_up(position)
     if entry is None:
         return UNKNOWN

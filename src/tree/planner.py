@@ -48,9 +48,8 @@ class _Planner:
         self._tree = tree
         self._depth = depth
         keep_plies = tree.request.keep_plies
-        self._selective = tree.scorer.selective and depth != SOLVE
-        """A selective search must see all of a node's moves, to choose among them."""
-        self._shown_plies = keep_plies if keep_plies > 1 and not self._selective else 0
+        self._is_plain = tree.is_plain(depth)
+        self._shown_plies = keep_plies if keep_plies > 1 and self._is_plain else 0
 
     def leaves(self) -> LeafChances:
         tree, depth = self._tree, self._depth
@@ -69,7 +68,7 @@ class _Planner:
         shown = len(node.path) < self._shown_plies
         if shown and not node.children:
             self._tree.expand(self._depth, node)
-        if self._selective or not node.children:
+        if not self._is_plain or not node.children:
             yield Leaf(self._depth, node.path, alpha, beta), chance
             return
         alpha, beta = max(alpha, node.lower), min(beta, node.upper)

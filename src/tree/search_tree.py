@@ -1,16 +1,19 @@
 """Everything known about one request: a shallow tree for each depth that is being searched."""
 
 import logging
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from plystorm.games.rules import Position
-from plystorm.protocol.request import BEST_LEVEL, Request
-from plystorm.scoring.catalog import scorer_for, timed_scorer_for
+from plystorm.protocol.request import Request
 from plystorm.scoring.contract import Scorer
-from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, from_root, to_root
-from plystorm.tree.book_probe import book_results
+from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, from_root, is_decisive, to_root
+from plystorm.scoring.value import Range, Value
+from plystorm.tree.book_probe import book_of, book_results
+from plystorm.tree.iterations import Clock, Iteration
 from plystorm.tree.node import UNKNOWN, Node, NodeResult, Path
+from plystorm.tree.root_moves import RootMoves
 
 log = logging.getLogger(__name__)
 
@@ -47,25 +50,29 @@ def final_depth(request: Request) -> int:
     return SOLVE if depth is None or depth >= request.game.plies_left(request.position) else depth
 
 
-def scorer_of(request: Request) -> Scorer:
-    exact = request.depth is not None or request.solve or request.full_tree
-    return scorer_for(request.game) if exact else timed_scorer_for(request.game)
+def window_of(request: Request, scorer: Scorer) -> Range:
+    """What a solve must settle. A cheap one finds the value, however little was asked."""
+    is_narrow = request.weak or request.at_least is not None
+    return (-WIN, WIN) if is_narrow and scorer.is_cheap(request.position, SOLVE) else request.window
 
 
-class SearchTree:
-    """Each iteration, the search to one depth, has its own root, since their values differ."""
+class SearchTree(ABC):
+    """Each iteration, the search to one depth, has its own root, since their values differ.
 
-    def __init__(self, request: Request) -> None:
+    A strategy's subclass says which iterations to search, and what they show together.
+    """
+
+    prunes = True
+
+    def __init__(self, request: Request, scorer: Scorer, keeps_looks: bool = False) -> None:
+        """With `keeps_looks` the first iteration is never dropped, for a level to go by."""
         self.request = request
-        self.scorer = scorer_of(request)
+        self.scorer = scorer
         self.moves = legal_moves(request)
-        self.all_scores = request.all_scores or request.full_tree
+        self.all_scores = request.all_scores or not self.prunes
         self.valued = len(self.moves) if self.all_scores else request.lines or 1
         """How many of the root's best moves need their values."""
         self.final_depth = final_depth(request)
-        self._solve_window = request.window
-        if request.solve and (request.full_tree or self.scorer.is_cheap(request.position, SOLVE)):
-            self._solve_window = -WIN, WIN
         self.iterations: dict[int, Node] = {}
         self.deepest = 0
         """The deepest finished iteration, short of a solve. Shallower ones are dropped."""
@@ -73,18 +80,60 @@ class SearchTree:
         """The nodes that have been listed, in all iterations."""
         self.changed: set[tuple[int, Path]] = set()
         """The nodes whose bounds, or whose children's, have changed since this was cleared."""
-        self._kept_depth = 1 if request.game.is_plugin and request.level < BEST_LEVEL else None
-        """An iteration that is never dropped. It has the heuristic values that a level needs."""
-        if self.moves and request.keep_plies == 1 and not request.full_tree:
-            self.merge(book_results(request))
+        self._keeps_looks = keeps_looks
+        self._solve_window = window_of(request, scorer) if self.prunes else (-WIN, WIN)
+        if self.moves and self.prunes and (book := book_of(request)) is not None:
+            self.merge(book_results(request, book))
+
+    @abstractmethod
+    def iteration(self, clock: Clock, now: float) -> Iteration:
+        """What to search at this moment."""
+
+    @abstractmethod
+    def reason_to_finish(self) -> str | None:
+        """The reply's `stopped`, once every score asked for is settled."""
+
+    @abstractmethod
+    def root_moves(self) -> RootMoves:
+        """What the iterations, taken together, say of each move."""
+
+    def value_at(self, depth: int, lower: int, upper: int) -> Value:
+        """What these bounds of an iteration's prove, and what they estimate."""
+        return Value.searched(depth, lower, upper, self.request.game.margins)
+
+    def is_plain(self, depth: int) -> bool:
+        """Whether an iteration is plain minimax, so that its nodes may be searched apart."""
+        return True
+
+    def values(
+        self, depth: int, node: Node, moves: Iterable[str]
+    ) -> tuple[Value, dict[str, Value]]:
+        """Of a node and of its moves, as its side sees them."""
+        most = node.upper
+        if most < -HEURISTIC_LIMIT and depth != SOLVE and not node.path:
+            # The iteration may have left these out, and they may hold out longer than its own.
+            most = max([most, *self._lost_moves().values()])
+        ranges = dict.fromkeys(moves, (-WIN, most))
+        for move, child in node.children.items():
+            ranges[move] = child.worth[0], min(child.worth[1], most)
+        if node.line:
+            ranges[node.line[0]] = node.lower, ranges[node.line[0]][1]
+        values = {move: self.value_at(depth, *each) for move, each in ranges.items()}
+        return self.value_at(depth, node.lower, most), values
+
+    def looks(self) -> dict[str, int] | None:
+        """Each move's heuristic value, if that is kept. Empty until a slot has found them all."""
+        if not self._keeps_looks:
+            return None
+        children = self.iterations[1].children if self.is_finished(1) else {}
+        values = {move: child.worth[1] for move, child in children.items()}
+        return {move: 0 if is_decisive(value) else value for move, value in values.items()}
 
     def root(self, depth: int) -> Node:
         """The root of an iteration, which begins here if it is new."""
         root = self.iterations.get(depth)
         if root is None:
-            root = self.iterations[depth] = Node(
-                (), partial(_contradiction, depth, self.scorer.selective)
-            )
+            root = self.iterations[depth] = Node((), partial(self._contradiction, depth))
             self._list(root, self._moves_to_list(depth))
         return root
 
@@ -101,9 +150,8 @@ class SearchTree:
         return root.settles(*self.window(depth))
 
     def is_by_moves(self, depth: int) -> bool:
-        """Whether each of the root's moves has its own search. A selective one can find several."""
-        whole = self.valued == 1 or (self.scorer.selective and depth != SOLVE)
-        return self.all_scores or not whole
+        """Whether each of the root's moves has its own search."""
+        return self.all_scores or (self.valued > 1 and self.is_plain(depth))
 
     def open_moves(self, depth: int) -> list[tuple[Node, int, int]]:
         """The root's children that still need a search, each with the root's window for it.
@@ -227,24 +275,28 @@ class SearchTree:
             known = self.iterations[self.deepest].children if self.deepest else {}
             ranked = sorted(known, key=lambda move: known[move].worth, reverse=True)
             return ranked + [move for move in self.moves if move not in known]
-        solve = self.iterations.get(SOLVE)
-        if solve is None or depth == SOLVE or self.request.depth is not None:
+        lost = self._lost_moves()
+        if not lost or depth == SOLVE or self.request.depth is not None:
             return ()
         # Under a clock, deepen only the moves that the solver has not seen lose.
-        alive = [move for move, each in solve.children.items() if each.worth[1] > -HEURISTIC_LIMIT]
-        return alive if len(alive) < len(solve.children) else ()
+        return [move for move in self.iterations[SOLVE].children if move not in lost]
+
+    def _lost_moves(self) -> dict[str, int]:
+        """With their upper bounds, as the solver has found them."""
+        children = self.iterations[SOLVE].children if SOLVE in self.iterations else {}
+        uppers = {move: child.worth[1] for move, child in children.items()}
+        return {move: upper for move, upper in uppers.items() if upper < -HEURISTIC_LIMIT}
 
     def _drop_iterations_before(self, depth: int) -> None:
         self.deepest = depth
         self.iterations = {at: root for at, root in self.iterations.items() if self._is_wanted(at)}
 
     def _is_wanted(self, depth: int) -> bool:
-        return depth >= self.deepest or depth == self._kept_depth
+        return depth >= self.deepest or (depth == 1 and self._keeps_looks)
 
-
-def _contradiction(depth: int, selective: bool, what: str) -> None:
-    """A selective search's estimates vary by nature, and others when an upgrade changes them."""
-    if depth == SOLVE:
-        raise ContradictoryBounds(what)
-    if not selective:
-        log.warning("contradictory estimates at depth %d: %s", depth, what)
+    def _contradiction(self, depth: int, what: str) -> None:
+        """Estimates may differ after an upgrade, and vary by nature unless they are minimax's."""
+        if depth == SOLVE:
+            raise ContradictoryBounds(what)
+        if self.is_plain(depth):
+            log.warning("contradictory estimates at depth %d: %s", depth, what)

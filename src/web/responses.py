@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect
 
 from plystorm.errors import RequestError, SetupError, Unavailable
 from plystorm.protocol import wire
-from plystorm.protocol.reply import Reply, addressed, error_fields
+from plystorm.protocol.reply import Reply, error_fields
 
 CLIENT_CLOSED = 499
 """Nobody receives this status, but the metrics count it. The number is nginx's."""
@@ -42,7 +42,7 @@ def encoded_response(
 def error_reply(error: Exception, request_id: str | int | None = None, meta: Any = None) -> Reply:
     if not isinstance(error, RequestError):
         error = RequestError("unavailable", None, str(error))
-    return addressed(error_fields(error), request_id, meta)
+    return Reply.addressed(error_fields(error), request_id, meta)
 
 
 def error_response(

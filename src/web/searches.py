@@ -10,9 +10,9 @@ from fastapi import Request
 from starlette.requests import ClientDisconnect
 
 from plystorm.engine.base import BaseEngine
-from plystorm.engine.instant import Instant
 from plystorm.engine.scope import Scope
 from plystorm.errors import RequestError, Unavailable
+from plystorm.games.catalog import DEFAULT_GAME, built_in_game
 from plystorm.games.wording import quoted
 from plystorm.protocol.reply import Reply
 
@@ -37,7 +37,6 @@ class RunningSearches:
         self._limit = max_searches
         self._timeout = timeout
         self._threads = ThreadPoolExecutor(max_searches, "plystorm-request")
-        self._instant = Instant(engine)
         self._open: dict[Scope, set[str]] = {}
         self._recent: OrderedDict[str, RecentRequest] = OrderedDict()
 
@@ -45,7 +44,7 @@ class RunningSearches:
         return len(self._open)
 
     async def analyze(self, caller: Request, fields: Mapping[str, Any]) -> Reply:
-        if reply := self._instant.answer(fields):
+        if reply := self._answer_on_the_loop(fields):
             if reply.id is not None:
                 self._remember([fields], {}, {str(reply.id): Reply(reply, meta=None)})
             return reply
@@ -95,6 +94,15 @@ class RunningSearches:
     def recent(self, request_id: str) -> RecentRequest | None:
         """The latest request with this id, running or answered."""
         return self._recent.get(request_id)
+
+    def _answer_on_the_loop(self, fields: Mapping[str, Any]) -> Reply | None:
+        """A tiny game takes less time than a change of threads, and runs no user's code."""
+        game = built_in_game(fields.get("game") or DEFAULT_GAME)
+        if game is None or not game.is_tiny:
+            return None
+        request = self._engine._request(fields, None)
+        found = self._engine._answer_at_once(request, timeout=0.0)
+        return Reply.addressed(found, request.id, request.meta) if found else None
 
     def _remember(
         self,

@@ -1,7 +1,7 @@
 """The one loop that drives a search: choose an iteration, choose a leaf, search it, record it.
 
-Slots, the embedded engine's inline searches and the coordinator's fallback all use it. They differ
-only in their goal, and in how long they let it run.
+Slots and the coordinator's fallback both use it. They differ only in their goal, and in how long
+they let it run.
 """
 
 import math
@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from plystorm.tree.iterations import NO_CLOCK, Clock
 from plystorm.tree.node import NodeResult
+from plystorm.tree.plan import Plan
 from plystorm.worker.goals import Goal
 from plystorm.worker.leaf_search import HandOver, LeafSearch, SearchPool
 
@@ -18,12 +19,15 @@ LONGEST_RUN_SECONDS = 3600.0
 
 
 class Driver:
-    def __init__(self, goal: Goal, pool: SearchPool, now: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self, goal: Goal, plan: Plan, pool: SearchPool, now: Callable[[], float] = time.time
+    ) -> None:
         self.leaf_seconds = 0.0
         """How long the leaf under search has taken so far."""
         self.costly = bytearray()
         """The costly table entries that it has proved. Whoever shares them clears this."""
         self._goal = goal
+        self._plan = plan
         self._pool = pool
         self._now = now
         self._search: LeafSearch | None = None
@@ -72,7 +76,8 @@ class Driver:
             if self._search is None:
                 if (leaf := self._goal.next_leaf(depth)) is None:
                     return
-                self._search = LeafSearch(self._goal.request, leaf, self._pool)
+                request, plan = self._goal.request, self._plan
+                self._search = plan.strategy.leaf_search(request, plan.scorer, leaf, self._pool)
             began = self._now()
             settled = self._search.run(min(max(until - began, 0.0), LONGEST_RUN_SECONDS))
             self.costly += self._search.costly

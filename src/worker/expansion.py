@@ -4,13 +4,16 @@ A position travels as its ply and its label. The label is its board, after the s
 extra turns keep the ply from telling that.
 """
 
+import math
 from collections.abc import Iterable
 
 from plystorm.games.rules import Position, other
 from plystorm.protocol.request import Request
+from plystorm.scoring.score import SOLVE, WIN, to_root
 from plystorm.store.messages import Expansion, Report, unpack
 from plystorm.tree.admitted import AdmittedRequest
-from plystorm.worker.leaf_search import SearchPool, exact_values
+from plystorm.tree.search_tree import final_depth
+from plystorm.worker.leaf_search import SearchPool, settle
 
 
 def expand_batch(batch: bytes) -> tuple[AdmittedRequest, list[Expansion]]:
@@ -36,7 +39,8 @@ def read_label(request: Request, ply: int, label: str) -> tuple[str, str]:
 def expand(request: Request, ply: int, label: str) -> Expansion:
     game = request.game
     position = game.restore(*read_label(request, ply, label))
-    moves = game.moves(position) if ply != request.depth and game.result(position) is None else ()
+    goes_on = ply != final_depth(request) or ply == SOLVE
+    moves = game.moves(position) if goes_on and game.result(position) is None else ()
     children = [(move, label_of(request, game.play(position, move))) for move in moves]
     return ply, label, children, None
 
@@ -45,15 +49,20 @@ def score_leaves(
     admitted: AdmittedRequest, expansions: Iterable[Expansion], pool: SearchPool
 ) -> Report:
     scored = [
-        (ply, label, children, None if children else _value(admitted.request, ply, label, pool))
+        (ply, label, children, None if children else _value(admitted, ply, label, pool))
         for ply, label, children, _ in expansions
     ]
     return Report(admitted, expansions=scored)
 
 
-def _value(request: Request, ply: int, label: str, pool: SearchPool) -> int:
+def _value(admitted: AdmittedRequest, ply: int, label: str, pool: SearchPool) -> int:
     """Seen by the root's side: the result, or the heuristic where the depth has run out."""
+    request, scorer = admitted.request, admitted.plan.scorer
     position = request.game.restore(*read_label(request, ply, label))
-    values, _ = exact_values(request, [position], ply, ply, pool)
-    score = values[0][0]
+    if (score := request.game.final_score(position)) is None:
+        search = pool.borrow(scorer)
+        settle(search, position, 0, 0, (-WIN, WIN), lambda: math.inf)
+        score = search.bounds()[0]
+        pool.give_back(scorer, search)
+    score = to_root(score, ply)
     return score if position.to_move == request.position.to_move else -score

@@ -1,12 +1,11 @@
-"""What a driver can be asked for: a whole request, a fallback, one leaf, or help for another."""
+"""What a driver can be asked for: a whole request, a fallback, or one leaf."""
 
 import math
 from collections.abc import Sequence
 from typing import Protocol
 
 from plystorm.protocol.request import Request
-from plystorm.scoring.score import WIN, is_decisive
-from plystorm.tree.iterations import Clock, Iteration, current_iteration, reason_to_finish
+from plystorm.tree.iterations import Clock, Iteration
 from plystorm.tree.node import Leaf, NodeResult
 from plystorm.tree.planner import needed_leaves
 from plystorm.tree.search_tree import SearchTree
@@ -42,7 +41,7 @@ class WholeRequest:
         self.request = tree.request
 
     def iteration(self, clock: Clock, now: float) -> Iteration | None:
-        return None if reason_to_finish(self.tree) else current_iteration(self.tree, clock, now)
+        return None if self.tree.reason_to_finish() else self.tree.iteration(clock, now)
 
     def next_leaf(self, depth: int) -> Leaf | None:
         return next((leaf for leaf, _ in needed_leaves(self.tree, depth)), None)
@@ -60,7 +59,7 @@ class Fallback(WholeRequest):
     def iteration(self, clock: Clock, now: float) -> Iteration | None:
         tree, request = self.tree, self.request
         until = math.inf if tree.deepest < FALLBACK_DEPTH else clock.end
-        if now >= until or tree.deepest >= tree.final_depth or reason_to_finish(tree):
+        if now >= until or tree.deepest >= tree.final_depth or tree.reason_to_finish():
             return None
         reaches_the_end = tree.deepest + 1 >= request.game.plies_left(request.position)
         return Iteration(tree.final_depth if reaches_the_end else tree.deepest + 1, until)
@@ -89,30 +88,3 @@ class OneLeaf:
 
     def results(self) -> list[NodeResult]:
         return self._results
-
-
-class Helping:
-    """Deepens a selective search for the sake of its table entries, and keeps no results."""
-
-    listed_plies = 0
-
-    def __init__(self, request: Request) -> None:
-        self.request = request
-        self._depth = 1
-        self._last_depth = request.game.plies_left(request.position) - 1
-
-    def iteration(self, clock: Clock, now: float) -> Iteration | None:
-        return Iteration(self._depth, clock.end) if self._depth <= self._last_depth else None
-
-    def next_leaf(self, depth: int) -> Leaf | None:
-        return Leaf(depth, (), -WIN, WIN) if depth == self._depth else None
-
-    def record(self, results: Sequence[NodeResult], settled: bool = False) -> None:
-        if settled:
-            _, _, (score, _, _), _ = results[0]
-            if is_decisive(score) and not self.request.lines:
-                self._last_depth = self._depth
-            self._depth += 1
-
-    def results(self) -> list[NodeResult]:
-        return []

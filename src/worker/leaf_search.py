@@ -1,18 +1,24 @@
 """Runs a compiled search on one leaf, and translates what it finds into the tree's terms."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple, cast
+from collections.abc import Callable
+from typing import NamedTuple
 
 from plystorm.games.rules import Position
 from plystorm.protocol.request import Request
-from plystorm.scoring.contract import Frame, Scorer, Search, SelectiveSearch
+from plystorm.scoring.contract import Frame, Scorer, Search
 from plystorm.scoring.score import SOLVE, WIN, from_root, to_root
-from plystorm.scoring.table import TranspositionTable
+from plystorm.scoring.table import MEGABYTE, TranspositionTable
+from plystorm.scoring.value import Range
 from plystorm.tree.node import UNKNOWN, Bounds, Leaf, NodeResult, Path, across
-from plystorm.tree.search_tree import extra_turns, position_after, scorer_of
+from plystorm.tree.search_tree import extra_turns, position_after
 
 MOST_HANDED_FRAMES = 24
+SLICE_SECONDS = 0.02
+FRESH_TABLE_MB = 256
+"""At most, since every slot of a host makes its own."""
+
+TimeLeft = Callable[[], float]
 
 
 class HandOver(NamedTuple):
@@ -30,6 +36,17 @@ class SearchPool:
     def __init__(self, table: TranspositionTable) -> None:
         self.table = table
         self._idle: defaultdict[Scorer, list[Search]] = defaultdict(list)
+        self._fresh: tuple[str, SearchPool] | None = None
+
+    def within(self, table: str | None) -> "SearchPool":
+        """The pool over a budget's table. Of the named ones it keeps only the latest."""
+        if table is None:
+            return self
+        fresh = self._fresh
+        if fresh is None or fresh[0] != table:
+            megabytes = min(self.table.words.nbytes // MEGABYTE + 1, FRESH_TABLE_MB)
+            fresh = self._fresh = table, SearchPool(TranspositionTable(megabytes))
+        return fresh[1]
 
     def borrow(self, scorer: Scorer) -> Search:
         try:
@@ -41,57 +58,48 @@ class SearchPool:
         self._idle[scorer].append(search)
 
 
-def exact_values(
-    request: Request, positions: Iterable[Position], ply: int, depth: int, pool: SearchPool
-) -> tuple[list[Bounds], int]:
-    """The values of positions at one ply that take too little search to pause, and the nodes."""
-    scorer, remaining = scorer_of(request), SOLVE if depth == SOLVE else depth - ply
-    search, nodes = pool.borrow(scorer), 0
-    values: list[Bounds] = []
-    for position in positions:
-        if (score := request.game.final_score(position)) is not None:
-            values.append((to_root(score, ply), to_root(score, ply), ()))
-            nodes += 1
-            continue
-        search.start(position, remaining, -WIN, WIN)
-        while not search.run(1.0):
-            pass
-        score = to_root(search.bounds()[0], ply)
-        values.append((score, score, search.line()))
-        nodes += search.nodes
-    pool.give_back(scorer, search)
-    return values, nodes
+def settle(
+    search: Search, position: Position, ply: int, depth: int, window: Range, time_left: TimeLeft
+) -> Range | None:
+    """Searches an unfinished position in one go. Depth and scores are counted from the root."""
+    _start(search, position, ply, depth, *window)
+    while (seconds := time_left()) > 0:
+        if search.run(min(seconds, SLICE_SECONDS)):
+            lower, upper = search.bounds()
+            return (to_root(lower, ply), to_root(upper, ply)) if ply else (lower, upper)
+    return None
+
+
+def _start(search: Search, position: Position, ply: int, depth: int, alpha: int, beta: int) -> None:
+    if ply:
+        depth = SOLVE if depth == SOLVE else depth - ply
+        # A window may lie beyond all that can happen so far from the root.
+        alpha, beta = min(from_root(alpha, ply), WIN - 1), max(from_root(beta, ply), 1 - WIN)
+    search.start(position, depth, alpha, beta)
 
 
 class LeafSearch:
-    def __init__(self, request: Request, leaf: Leaf, pool: SearchPool) -> None:
+    def __init__(self, request: Request, scorer: Scorer, leaf: Leaf, pool: SearchPool) -> None:
         self.leaf = leaf
         self.nodes = 0
         self.settled = False
         self.costly = b""
         """The costly table entries of the last `run`."""
-        self._scorer = scorer_of(request)
-        self._listed_plies = request.keep_plies if self._scorer.selective else 1
+        self._scorer = scorer
+        self._listed_plies = 1
         self._request = request
         self._pool = pool
         self._search: Search | None = None
         self._result: list[NodeResult] = []
+        self._position = position_after(request, leaf.path)
 
-        depth, path, alpha, beta = leaf
-        ply = len(path)
-        position = position_after(request, path)
-        final_score = request.game.final_score(position)
-        if final_score is None:
-            self._search = pool.borrow(self._scorer)
-            if self._scorer.selective and not path:
-                selective = cast(SelectiveSearch, self._search)
-                selective.lines, selective.cooperates = request.lines or 1, True
-            remaining = SOLVE if depth == SOLVE else depth - ply
-            self._search.start(position, remaining, from_root(alpha, ply), from_root(beta, ply))
+        if (final_score := request.game.final_score(self._position)) is None:
+            self._search = pool.borrow(scorer)
+            self._start(self._search)
         else:
-            score = to_root(final_score, ply)
+            score = to_root(final_score, len(leaf.path))
             self.nodes, self.settled = 1, True
-            self._result = [(depth, path, (score, score, ()), ())]
+            self._result = [(leaf.depth, leaf.path, (score, score, ()), ())]
 
     def run(self, seconds: float) -> bool:
         """Returns whether the leaf's window is settled."""
@@ -132,6 +140,14 @@ class LeafSearch:
         path = (*self.leaf.path, *(frame.current for frame in frames if frame.current))
         return HandOver(self._results(self._search, frames), self.leaf.depth, path)
 
+    def _start(self, search: Search) -> None:
+        depth, path, alpha, beta = self.leaf
+        _start(search, self._position, len(path), depth, alpha, beta)
+
+    def _best_lines(self, search: Search) -> dict[str, list[str]]:
+        """The play that begins with other moves than the best."""
+        return {}
+
     def _results(self, search: Search, frames: list[Frame]) -> list[NodeResult]:
         depth, path = self.leaf.depth, self.leaf.path
         lower, upper = search.bounds()
@@ -142,7 +158,7 @@ class LeafSearch:
         if not frames:
             return [(depth, path, bounds, ())]
         results: list[NodeResult] = []
-        lines = cast(SelectiveSearch, search).best_lines() if self._scorer.selective else {}
+        lines = self._best_lines(search)
         for moves, current in frames:
             ply, again = len(path), extra_turns(self._request, path)
             children = [

@@ -1,40 +1,31 @@
 """A job in a slot's hands. It can be suspended and resumed, and counts its unreported work."""
 
-import time
 from collections.abc import Callable
 
-from plystorm.store.messages import Expansion, Job, Report
+from plystorm.errors import RequestError
+from plystorm.store.messages import Job, Report
 from plystorm.tree.iterations import Clock
 from plystorm.tree.node import NodeResult
-from plystorm.tree.search_tree import SearchTree, scorer_of
 from plystorm.worker.driver import Driver
-from plystorm.worker.expansion import expand, score_leaves
-from plystorm.worker.goals import Fallback, Goal, Helping, OneLeaf, WholeRequest
+from plystorm.worker.goals import Fallback, Goal, OneLeaf, WholeRequest
 from plystorm.worker.leaf_search import SearchPool
 
 
 class RunningJob:
     def __init__(self, job: Job, pool: SearchPool, now: Callable[[], float]) -> None:
-        self.admitted, request = job.admitted, job.admitted.request
+        self.admitted = job.admitted
         self.started = job.started or now()
         self.whole = job.leaf is None
-        self.can_use_help = self.whole and not job.helps_through and scorer_of(request).selective
+        self.can_use_help = False
+        """Whether idle slots should be asked to fill its table."""
         self.seconds = 0.0
         self.unreported_seconds = 0.0
         self._reported_nodes = 0
         self._now = now
         self._pool = pool
         self._fallback: Driver | None = None
-        """The coordinator searches no plug-in, so the slot secures a sound move before all else."""
-        if job.leaf:
-            self._goal: Goal = OneLeaf(request, job.leaf)
-        elif job.helps_through:
-            self._goal = Helping(request)
-        else:
-            self._goal = WholeRequest(tree := SearchTree(request))
-            if request.game.is_plugin:
-                self._fallback = Driver(Fallback(tree), pool, now)
-        self.driver = Driver(self._goal, pool, now)
+        self._goal = self._goal_of(job)
+        self.driver = Driver(self._goal, job.admitted.plan, pool, now)
         self.catch_up(job)
 
     def catch_up(self, job: Job) -> None:
@@ -67,6 +58,20 @@ class RunningJob:
         results, depth, path = self.driver.hand_over()
         return self._report(results)._replace(hand_over=(slot, depth, path))
 
+    def asking_for_help(self) -> Report:
+        self.can_use_help = False
+        return self.report()._replace(wants_help_through=self._pool.table.name)
+
+    def _goal_of(self, job: Job) -> Goal:
+        request, plan = job.admitted.request, job.admitted.plan
+        if job.leaf:
+            return OneLeaf(request, job.leaf)
+        tree = plan.new_tree(request)
+        if not plan.placement.in_bolts:
+            # The coordinator cannot secure a sound move, so the slot does that before all else.
+            self._fallback = Driver(Fallback(tree), plan, self._pool, self._now)
+        return WholeRequest(tree)
+
     def _search(self, until: float, clock: Clock) -> bool:
         return self.driver.run(max(0.0, until - self._now()), clock)
 
@@ -80,43 +85,13 @@ class RunningJob:
         return work
 
 
-class RunningHelper(RunningJob):
-    """Searches what another slot does, and gives it nothing but table entries."""
-
-    def __init__(self, job: Job, pool: SearchPool, now: Callable[[], float]) -> None:
-        super().__init__(job, pool, now)
-        self._is_of_use = job.helps_through == pool.table.name
-
-    def report(self, stopped: str | None = None) -> Report:
-        return self._report([])
-
-    def _search(self, until: float, clock: Clock) -> bool:
-        if self._is_of_use:
-            return super()._search(until, clock)
-        # On another host it rests. If it gave up, it would take the job of a slot that can help.
-        time.sleep(max(0.0, until - self._now()))
-        return False
-
-
-class RunningExpansion(RunningJob):
-    """Some positions of a plug-in's full tree. Other games' go through the bolts instead."""
-
-    def __init__(self, job: Job, pool: SearchPool, now: Callable[[], float]) -> None:
-        super().__init__(job, pool, now)
-        self._positions = list(job.positions)
-        self._expansions: list[Expansion] = []
-
-    def _search(self, until: float, clock: Clock) -> bool:
-        while self._positions and self._now() < until:
-            expansion = expand(self.admitted.request, *self._positions.pop())
-            self._expansions += score_leaves(self.admitted, [expansion], self._pool).expansions
-        return not self._positions
-
-    def _report(self, results: list[NodeResult]) -> Report:
-        expansions, self._expansions = self._expansions, []
-        return super()._report(results)._replace(expansions=expansions)
-
-
 def take_up(job: Job, pool: SearchPool, now: Callable[[], float]) -> RunningJob:
-    kind = RunningExpansion if job.positions else RunningHelper if job.helps_through else RunningJob
-    return kind(job, pool, now)
+    plan = job.admitted.plan
+    if job.admitted.digest != plan.identity.digest:
+        message = (
+            f"the rules of {plan.identity.name} differ from one process to another: a file was "
+            "edited or differs among the hosts, or a constant is not the same at every start"
+        )
+        raise RequestError("internal", "game", message)
+    running: RunningJob = plan.strategy.running_job(job, pool.within(plan.budget.table), now)
+    return running

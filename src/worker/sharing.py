@@ -5,21 +5,16 @@ from collections import defaultdict
 
 from plystorm.games.catalog import game_named
 from plystorm.scoring.catalog import scorer_for
-from plystorm.scoring.contract import COSTLY_ENTRY
-from plystorm.scoring.costly import costliest
 from plystorm.store.contract import Store
 from plystorm.worker.leaf_search import SearchPool
 
 EXCHANGES_PER_SOLVE = 100
 EXCHANGE_SECONDS = 0.04, 0.25
 """The time between a slot's exchanges grows with the solve's age, within these limits."""
-SLOTS_THAT_SHARE_ALL = 64
-"""Every host reads every batch, so more slots exchange less often, and only their costliest."""
 
 
 class Sharing:
-    def __init__(self, store: Store, pool: SearchPool, slots: int) -> None:
-        self._crowding = max(1.0, slots / SLOTS_THAT_SHARE_ALL)
+    def __init__(self, store: Store, pool: SearchPool) -> None:
         self._store = store
         self._pool = pool
         self._unsent: defaultdict[str, bytes] = defaultdict(bytes)
@@ -30,20 +25,16 @@ class Sharing:
         if entries:
             self._unsent[game] += entries
             soonest, latest = EXCHANGE_SECONDS
-            pause = max(age / EXCHANGES_PER_SOLVE, soonest * self._crowding**2)
-            self._due = min(self._due, now + min(pause, latest * self._crowding))
+            pause = max(age / EXCHANGES_PER_SOLVE, soonest)
+            self._due = min(self._due, now + min(pause, latest))
 
     def exchange_if_due(self, now: float) -> None:
         if now < self._due:
             return
         unsent, self._unsent, self._due = self._unsent, defaultdict(bytes), math.inf
-        batches = [(game, self._worth_sending(each)) for game, each in unsent.items()]
-        for game, entries in self._store.exchange(self._pool.table.name, batches):
+        for game, entries in self._store.exchange(self._pool.table.name, list(unsent.items())):
             if game in unsent:  # this host may never search the others
                 scorer = scorer_for(game_named(game))
                 search = self._pool.borrow(scorer)
                 search.learn(entries)
                 self._pool.give_back(scorer, search)
-
-    def _worth_sending(self, entries: bytes) -> bytes:
-        return costliest(entries, math.ceil(len(entries) // COSTLY_ENTRY.size / self._crowding**2))

@@ -14,8 +14,6 @@ from plystorm.store.messages import Job, Report, describe
 from plystorm.store.scheduling import FairShare, Lane, Lease
 from plystorm.timings import CHECKPOINT_SECONDS, SPLIT_AFTER_SECONDS, TIME_SLICE_SECONDS
 from plystorm.tree.admitted import AdmittedRequest
-from plystorm.tree.iterations import clock_of
-from plystorm.tree.search_tree import scorer_of
 from plystorm.worker.leaf_search import SearchPool
 from plystorm.worker.running_job import RunningJob, take_up
 from plystorm.worker.sharing import Sharing
@@ -60,7 +58,7 @@ class Slot:
         self._send_later = send_later or send
         self._now = now
         self._share = FairShare(number)
-        self._sharing = Sharing(store, pool, slots)
+        self._sharing = Sharing(store, pool)
         self._lease: Lease | None = None
         self._job: RunningJob | None = None
         """None, beside a lease, once that job is done."""
@@ -113,9 +111,9 @@ class Slot:
         except Exception as error:
             report, done = _failure(job.admitted, error), True
         self._share.charge(lease.lane, self._now() - began)
-        if not job.whole:
-            game = job.admitted.request.game.name
-            self._sharing.add(game, job.driver.costly, began - job.started, began)
+        plan = job.admitted.plan
+        if not job.whole and plan.budget.table is None:
+            self._sharing.add(plan.identity.name, job.driver.costly, began - job.started, began)
         job.driver.costly.clear()
         if done:
             self._job = None
@@ -128,7 +126,7 @@ class Slot:
     def _time_slice(
         self, job: RunningJob, lease: Lease, seconds: float
     ) -> tuple[Report | None, bool]:
-        clock = clock_of(job.admitted, job.started, lease.waiting_deadlines / self._slots)
+        clock = job.admitted.clock(job.started, lease.waiting_deadlines / self._slots)
         if job.run(seconds, clock):
             return job.report(), True
         now = self._now()
@@ -140,8 +138,7 @@ class Slot:
             self._hand_over_at = now + HAND_OVER_AGAIN_SECONDS
             return job.hand_over(self._number), False
         if job.can_use_help and lease.competing < self._slots:
-            job.can_use_help = False
-            return job.report()._replace(wants_help_through=self._pool.table.name), False
+            return job.asking_for_help(), False
         soonest, latest = REPORT_SECONDS
         if job.unreported_seconds >= (
             min(latest, max(soonest, job.seconds / 4)) if job.whole else latest
@@ -153,7 +150,7 @@ class Slot:
         """Only while the jobs that are about as needed as this one do not fill the slots."""
         seconds, age = job.driver.leaf_seconds, self._now() - job.started
         checkpoint = min(max(age * CHECKPOINT_SHARE, FIRST_CHECKPOINT_SECONDS), CHECKPOINT_SECONDS)
-        if not scorer_of(job.admitted.request).splits:
+        if not job.admitted.plan.scorer.splits:
             # Its only leaves are those of `plystorm solve`, which has its progress to save.
             return not job.whole and seconds >= checkpoint
         if seconds >= checkpoint:

@@ -40,7 +40,7 @@ def test_connect_four_has_its_values_beside_the_board(plystorm):
         (["--moves", "b2 b1"], "X plays a1 and wins in 5 plies."),
         (["--moves", "b2 b1 a1"], "O plays c3 but loses in 4 plies."),
         (["---------"], "X plays a1, and best play is a draw."),
-        (["--depth", "1"], "X plays b2, with a score of +40."),
+        (["--depth", "1"], "X plays b2, with an estimate of +40."),
         (["AA-BB----", "--markers", "A,B", "--to-move", "B"], "O plays c2 and wins."),
         (["--full-tree"], "positions 5,478, leaves 958, games 255,168"),
     ],

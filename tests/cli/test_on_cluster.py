@@ -81,3 +81,13 @@ def test_the_search_of_a_killed_solve_is_taken_over(plystorm, spawn, cluster, tm
     process.wait()
     assert plystorm(*command, "--time-ms=300").status == 0
     wait_until(lambda: not read_census(cluster.settings).open_requests, "both searches to end", 30)
+
+
+def test_verify_reads_nothing_that_the_solve_left_in_the_clusters_table(plystorm, cluster):
+    def nodes_of(*command):
+        before = read_census(cluster.settings).counts.get("nodes", 0)
+        assert plystorm(*command, "--cluster").status == 0
+        return read_census(cluster.settings).counts["nodes"] - before
+
+    solved = nodes_of("solve", "--game=connect4:6x5", "--weak", "--save=proof")
+    assert min(nodes_of("verify", "proof"), nodes_of("verify", "proof")) > solved / 10 > 10_000

@@ -61,6 +61,9 @@ def test_json_lines_go_on_past_a_bad_game(review):
     assert len(err.splitlines()) == 2
     assert (good["id"], good["meta"], good["after"]["winner"]) == ("g", 7, "X")
     assert good["moves"][1] == {
+        "played_exact": True,
+        "best_exact": True,
+        "mark": "??",
         "ply": 2,
         "side": "O",
         "played": "b1",

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from plystorm.formats.tree_svg import as_svg
+from plystorm.display.tree_svg import as_svg
 from plystorm.formats.tree_text import as_dot, as_text
 from plystorm.protocol.tree_node import TreeNode
 

@@ -22,6 +22,7 @@ from plystorm.store.contract import Status
 from plystorm.store.messages import pack, unpack
 from plystorm.tree.admitted import AdmittedRequest
 from plystorm.worker.leaf_search import SearchPool
+from plystorm.worker.quick import is_cheap
 from plystorm.worker.slot import Slot
 
 TIME_SLICE_SECONDS = 0.01
@@ -71,12 +72,14 @@ class World:
         for number in range(slots):
             self._after(0, self._search, number)
 
-    def ask(self, key, **fields):
-        admitted = AdmittedRequest(key, parse_request(fields, Limits()), self.now)
-        if cheap.is_cheap(admitted):
+    def ask(self, key, delivery="delivery", **fields):
+        request = parse_request(fields, Limits())
+        due = None if request.deadline_ms is None else self.now + request.deadline_ms / 1000
+        admitted = AdmittedRequest(key, request, self.now, due)
+        if is_cheap(admitted.request, admitted.plan):
             self._unanswered[key] = message = "cheap_roots", (admitted.to_wire(), b"address", ())
         else:
-            self._unanswered[key] = message = "roots", (admitted.to_wire(), "delivery", b"address")
+            self._unanswered[key] = message = "roots", (admitted.to_wire(), delivery, b"address")
         self._send("expand", *message)
 
     def cancel(self, key):
@@ -179,7 +182,7 @@ class World:
         self._after(2.0, self._replay)
         again = defaultdict(list)
         for key, (stream, item) in list(self._unanswered.items()):
-            status = self.store.statuses([(key, "delivery")])[0] if stream == "roots" else None
+            status = self.store.statuses([(key, item[1])])[0] if stream == "roots" else None
             if status == Status.CLOSED:
                 del self._unanswered[key]
             elif status != Status.OPEN or self.happens("repeat"):
@@ -236,6 +239,9 @@ class _PacedPool(SearchPool):
     def borrow(self, game):
         return _PacedSearch(super().borrow(game), self._world)
 
+    def within(self, table):
+        return self
+
     def give_back(self, game, search):
         super().give_back(game, search.compiled)
 
@@ -249,6 +255,10 @@ class _PacedSearch:
 
     def __getattr__(self, name):
         return getattr(self.compiled, name)
+
+    def __setattr__(self, name, value):
+        is_own = name in ("compiled", "_world")
+        object.__setattr__(self if is_own else self.compiled, name, value)
 
     def run(self, seconds):
         before = self.compiled.nodes

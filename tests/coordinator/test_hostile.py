@@ -137,7 +137,7 @@ def game_of(argument):
 SITES = {
     "admission": (batches, "expand_root", game_of, {}),
     "cheap expansion": (cheap, "legal_moves", lambda each: each.game.name, {"depth": 2}),
-    "cheap scoring": (cheap, "exact_values", lambda each: each.game.name, {"depth": 2}),
+    "cheap scoring": (cheap, "score_moves", lambda each: each.game.name, {"depth": 2}),
     "cheap folding": (cheap, "_fold", game_of, {"depth": 2}),
     "expansion": (batches, "expand_batch", str, {"full_tree": True}),
     "leaf scoring": (batches, "score_leaves", game_of, {"full_tree": True}),

@@ -13,6 +13,7 @@ import pytest
 import plystorm
 from plystorm.engine import kernel_batches
 from plystorm.games.catalog import game_named
+from plystorm.tree import plan
 from tests.scoring.reference import random_position
 
 LOWEST = numpy.iinfo(numpy.int32).min
@@ -159,7 +160,9 @@ def test_a_direct_reply_is_the_one_that_a_tree_gives(name):
 
 
 def test_a_cheap_request_of_any_game_stays_on_its_thread(own_games, monkeypatch):
-    monkeypatch.setattr("plystorm.engine.embedded.INLINE_SECONDS_IF_PLUGIN", 60)
+    monkeypatch.setattr("plystorm.tree.plan.PATIENT_QUICK_SECONDS", 60)
+    monkeypatch.setattr("plystorm.tree.plan._plan", plan._plan.__wrapped__)
+    monkeypatch.setattr("plystorm.worker.quick.CHEAP_SECONDS", 60)
     with plystorm.Engine(1, 1) as engine:
         for name in ("nim:1,2", "kalah:1", "tictactoe"):
             assert engine.analyze(game=name, solve=True).exact

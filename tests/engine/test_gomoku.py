@@ -13,14 +13,13 @@ from plystorm.scoring.table import TranspositionTable
 from plystorm.settings import Limits
 from plystorm.store.messages import Job
 from plystorm.tree.admitted import AdmittedRequest
-from plystorm.tree.iterations import NO_CLOCK, reason_to_finish
+from plystorm.tree.iterations import NO_CLOCK
 from plystorm.tree.node import UNKNOWN
-from plystorm.tree.reply_fields import reply_fields
-from plystorm.tree.search_tree import SearchTree
 from plystorm.worker.leaf_search import SearchPool
 from plystorm.worker.running_job import take_up
 from tests.scoring.gomoku import plain
 from tests.scoring.reference import settle
+from tests.tree.trees import new_tree, reply_of
 
 GOMOKU = game_named("gomoku")
 EVEN = "h8 h7 k5 j6 i7"
@@ -143,13 +142,13 @@ def test_a_timed_tree_follows_the_best_line(engine):
 
 def two_passes(*deeper):
     """After a pass that chose a1, the reply once the next has these bounds for a1, b1 and c1."""
-    tree = SearchTree(parse_request({"game": "gomoku"}, Limits()))
+    tree = new_tree(parse_request({"game": "gomoku"}, Limits()))
     tree.merge([(1, (), (50, 50, ["a1"]), [("a1", (-50, -50, ())), ("b1", (-40, WIN, ()))])])
     bounds = dict(zip(("a1", "b1", "c1"), deeper, strict=True))
     children = [(move, (-upper, -lower, ())) for move, (lower, upper) in bounds.items()]
     tree.merge([(2, (), UNKNOWN, children)])
-    assert reason_to_finish(tree) is None
-    reply = reply_fields(tree, "time", 0, 0)
+    assert tree.reason_to_finish() is None
+    reply = reply_of(tree, "time")
     assert reply["outcome"] is None
     return reply["move"], reply["score"]
 

@@ -25,7 +25,8 @@ def test_the_reply_has_every_field(engine):
     assert reply.pop("nodes") > 0
     assert reply.pop("elapsed_ms") >= 0
     assert reply.pop("redis_key", "plystorm:{").startswith("plystorm:{")
-    loss = {"score": -999998, "bound": "exact", "outcome": "loss", "plies": 2}
+    value = {"bound": "exact", "proved": True}
+    loss = {"score": -999998, "outcome": "loss", "plies": 2, **value}
     assert reply == {
         "id": "r1",
         "meta": {"a": [1]},
@@ -40,8 +41,8 @@ def test_the_reply_has_every_field(engine):
         "exact": True,
         "line": ["c1"],
         "scores": [
-            {"move": "c1", "score": 999999, "bound": "exact", "outcome": "win", "plies": 1},
-            {"move": "c2", "score": 0, "bound": "exact", "outcome": "draw", "plies": None},
+            {"move": "c1", "score": 999999, "outcome": "win", "plies": 1, **value},
+            {"move": "c2", "score": 0, "outcome": "draw", "plies": None, **value},
             *({"move": move, **loss} for move in ("a3", "b3", "c3")),
         ],
         "after": {"board": "XXX/OO./...", "over": True, "winner": "X"},

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from plystorm.games.catalog import game_named
-from plystorm.games.notation.grid import WrongTurn
+from plystorm.games.grid_notation import WrongTurn
 
 
 def test_tictactoe_accepts_exactly_the_positions_that_play_reaches():

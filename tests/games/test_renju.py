@@ -1,8 +1,6 @@
 """The rules under which six in a row do not win, and renju's forbidden moves."""
 
 import random
-import subprocess
-import sys
 
 import pytest
 
@@ -13,6 +11,7 @@ from benchmarks.scoring.gomoku.fouls import (
     forbidden_by_rules,
 )
 from plystorm.games.catalog import game_named
+from tests.games.awkward import Countdown
 
 RENJU = game_named("renju")
 FAR_AWAY = ["a1", "c1", "e1", "g1", "i1", "k1", "m1", "o1", "a15", "c15", "e15", "g15", "i15"]
@@ -103,14 +102,6 @@ def test_sizes():
         game_named("renju:19")
 
 
-def test_a_plug_in_keeps_the_name_that_it_had_first():
-    program = """
-import plystorm, runpy
-Nim = runpy.run_path("examples/nim.py")["Nim"]
-plystorm.register_game(type("Mine", (Nim,), {"name": "renju"}))
-print(len(plystorm.best_move(game="renju", depth=1).scores))
-"""
-    found = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, check=True
-    )
-    assert int(found.stdout) < 100
+def test_a_game_of_ones_own_cannot_take_its_name():
+    with pytest.raises(plystorm.SetupError, match="a built-in one"):
+        plystorm.register_game(type("Mine", (Countdown,), {"name": "renju"}))

@@ -11,7 +11,7 @@ from plystorm.formats.reading.reader import Defaults
 from plystorm.formats.reading.source import Source
 from plystorm.protocol import wire
 from plystorm.protocol.parse import parse_request
-from plystorm.protocol.reply import addressed, error_fields
+from plystorm.protocol.reply import Reply, error_fields
 from plystorm.protocol.request import Request
 from plystorm.settings import Limits
 
@@ -26,7 +26,7 @@ def message(data):
     if isinstance(decoded.body, Request):
         _check_position(decoded.body)
     fields = error_fields(decoded.body) if isinstance(decoded.body, RequestError) else {}
-    reply = addressed(fields, decoded.id, decoded.meta)
+    reply = Reply.addressed(fields, decoded.id, decoded.meta)
     json.dumps(reply, allow_nan=False)
     for encoding, read in (("json", json.loads), ("msgpack", msgpack.unpackb)):
         assert read(wire.encode(reply, encoding)) == reply

@@ -1,4 +1,4 @@
-"""A user's game that ends its process, on the real cluster."""
+"""Users' games that end their process or are edited, on the real cluster."""
 
 import pytest
 
@@ -6,6 +6,8 @@ import plystorm
 from plystorm.cluster.local.processes import WORKER
 from plystorm.cluster.metrics import read_census
 from plystorm.cluster.waiting import wait_until
+from tests.claims.test_edited_rules import PLAIN
+from tests.conftest import GAME_FILES
 
 
 def test_a_fatal_game_takes_down_its_slot_and_not_the_worker(cluster, own_games):
@@ -28,3 +30,23 @@ def test_an_endless_loop_in_compiled_rules_ends_in_an_error(cluster, own_games):
         with pytest.raises(plystorm.RequestError, match="died or hung"):
             client.analyze(game="stairs:4", solve=True, timeout=240)
         assert client.analyze(game="stairs", solve=True, timeout=60).plies == 20
+
+
+def test_after_an_edit_and_a_restart_no_reply_is_the_old_rules(cluster, sender, records, tmp_path):
+    """A race from below 0 is so slow that it is still open at the edit."""
+    path = tmp_path / "race.py"
+    path.write_text(PLAIN.replace("<= GOAL", "<= GOAL and (total >= 0 or not time.sleep(0.2))"))
+    path.write_text("import time\n" + path.read_text())
+    reused = {"id": "reused", "game": "edited-race", "solve": True}
+    try:
+        cluster.redeploy(game_files=[*GAME_FILES, str(path)])
+        assert sender.ask(reused)["outcome"] == "win"
+        still_open = sender.send(reused | {"id": "open", "board": "-300"})
+        wait_until(lambda: records.exists("plystorm:{open}:root"), "the request", 60)
+
+        path.write_text(PLAIN.replace("GOAL = 21", "GOAL = 20"))
+        cluster.redeploy()
+        assert sender.reply(still_open)["plies"] == 160
+        assert sender.ask(reused)["outcome"] == "loss"
+    finally:
+        cluster.redeploy(game_files=GAME_FILES)

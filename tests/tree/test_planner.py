@@ -7,13 +7,13 @@ from plystorm.protocol.request import Request
 from plystorm.scoring.score import SOLVE, WIN
 from plystorm.tree.evidence import chance_to_reach
 from plystorm.tree.planner import likeliest_leaves, needed_leaves
-from plystorm.tree.search_tree import SearchTree
 from plystorm.tree.share_done import share_done
+from tests.tree.trees import new_tree
 
 
 def grown_tree(rng):
     game = game_named("connect4")
-    tree = SearchTree(Request(game, game.start(), book=False, solve=True))
+    tree = new_tree(Request(game, game.start(), book=False, solve=True))
     for _ in range(40):
         leaf, _ = rng.choice(list(needed_leaves(tree, SOLVE)))
         tree.expand(SOLVE, tree.find(SOLVE, leaf.path))
@@ -36,7 +36,7 @@ def test_pruning_the_plan_loses_none_of_the_likeliest_leaves(most):
 
 def test_refuted_moves_are_evidence_about_every_node_above_them():
     game = game_named("connect4")
-    tree = SearchTree(Request(game, game.start(), book=False, solve=True, weak=True))
+    tree = new_tree(Request(game, game.start(), book=False, solve=True, weak=True))
     tree.expand(SOLVE, tree.root(SOLVE))
     tree.expand(SOLVE, tree.find(SOLVE, ("1",)))
     wins, second_move, shares = [], [], []

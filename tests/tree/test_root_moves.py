@@ -7,8 +7,8 @@ from plystorm.protocol.request import Request
 from plystorm.scoring.score import SOLVE, WIN
 from plystorm.tree.node import UNKNOWN
 from plystorm.tree.planner import needed_leaves
-from plystorm.tree.reply_fields import reply_fields
-from plystorm.tree.search_tree import ContradictoryBounds, SearchTree
+from plystorm.tree.search_tree import ContradictoryBounds
+from tests.tree.trees import new_tree, reply_of
 
 GAME = game_named("connect4:4x4")
 LOPSIDED = GAME.play(GAME.start(), "1")
@@ -18,7 +18,7 @@ ESTIMATES = {"1": (5, 5), "2": (30, 30), "3": (20, 20), "4": (-WIN, 10)}
 
 def tree_with(*iterations, start=LOPSIDED, **limit):
     """Each iteration is its depth and each move's bounds, as the root's side sees them."""
-    tree = SearchTree(Request(GAME, start, **limit or {"time_ms": 1000}))
+    tree = new_tree(Request(GAME, start, **limit or {"time_ms": 1000}))
     for depth, moves in iterations:
         children = [(move, (-upper, -lower, ())) for move, (lower, upper) in moves.items()]
         tree.merge([(depth, (), UNKNOWN, children)])
@@ -30,7 +30,7 @@ def proved(**bounds):
 
 
 def reply_to(tree):
-    return reply_fields(tree, "time", 0, 0.0)
+    return reply_of(tree, "time")
 
 
 def test_the_deepest_finished_iteration_decides():
@@ -42,7 +42,7 @@ def test_a_move_that_the_solver_saw_lose_is_not_played():
     reply = reply_to(tree_with((4, ESTIMATES), (SOLVE, proved(move2=(-WIN, 14 - WIN)))))
     assert (reply["move"], reply["score"]) == ("3", 20)
     lost = {"move": "2", "score": 14 - WIN, "bound": "upper", "outcome": "loss", "plies": 14}
-    assert reply["scores"][-1] == lost
+    assert reply["scores"][-1] == lost | {"proved": True}
 
 
 def test_a_move_that_an_unfinished_iteration_saw_lose_is_not_played():
@@ -104,3 +104,25 @@ def test_estimates_that_contradict_each_other_are_logged(caplog):
     tree = tree_with((4, ESTIMATES), (4, ESTIMATES | {"1": (40, 40)}))
     assert reply_to(tree)["move"] == "2"
     assert "contradictory estimates at depth 4: the node after [1]" in caplog.text
+
+
+def test_an_estimate_that_a_proof_rules_out_gives_way_to_that_bound():
+    reply = reply_to(tree_with((4, ESTIMATES), (SOLVE, proved(move4=(0, WIN), move3=(-WIN, 0)))))
+    shown = {
+        each["move"]: (each["score"], each["bound"], each["proved"]) for each in reply["scores"]
+    }
+    assert (shown["3"], shown["4"], shown["2"]) == (
+        (0, "upper", True),
+        (0, "lower", True),
+        (30, "exact", False),
+    )
+
+
+def test_an_iteration_says_nothing_of_the_moves_that_it_left_out():
+    """Their mirror images are not listed either, and hold out as long as they do."""
+    solve = {"2": (-WIN, 14 - WIN), "1": (-WIN, WIN)}
+    tree = tree_with((4, ESTIMATES), (SOLVE, solve), start=GAME.start())
+    tree.merge([(6, (), UNKNOWN, [("1", (WIN - 6, WIN - 6, ()))])])
+    assert list(tree.iterations[6].children) == ["1"]
+    reply = reply_to(tree)
+    assert (reply["move"], reply["outcome"], reply["plies"]) == ("2", "loss", 14)

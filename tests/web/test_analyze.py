@@ -31,15 +31,11 @@ def test_the_reply_is_the_engines(http, asked):
     assert without_effort(reply) == without_effort(plystorm.best_move(asked))
 
 
-def test_a_remembered_reply_serves_only_the_same_question(http):
-    start = {"board": "X../.O./..."}
-    first = http.post("/v1/analyze", json=start | {"id": 1, "meta": "mine"}).json()
-    again = http.post("/v1/analyze", json=start).json()
-    assert (again["id"], "meta" in again, again["nodes"]) == (None, False, 0)
-    assert again["scores"] == first["scores"]
-    for change in ({"to_move": "O"}, {"depth": 1}, {"level": 1, "seed": 3}, {"solve": True}, {}):
-        reply = http.post("/v1/analyze", json=start | change).json()
-        assert without_effort(reply) == without_effort(plystorm.best_move(start | change))
+@pytest.mark.parametrize("change", [{"to_move": "O"}, {"depth": 1}, {"level": 1, "seed": 3}, {}])
+def test_a_board_that_the_event_loop_answers_has_the_engines_reply(http, change):
+    asked = {"board": "X../.O./...", "id": 1, "meta": "mine"} | change
+    reply = http.post("/v1/analyze", json=asked).json()
+    assert without_effort(reply) == without_effort(plystorm.best_move(asked))
 
 
 def test_a_plug_in_is_searched(http):

@@ -12,12 +12,12 @@ from plystorm.scoring.catalog import new_search
 from plystorm.scoring.score import SOLVE, WIN, is_decisive, to_root
 from plystorm.scoring.table import TranspositionTable
 from plystorm.tree.iterations import Clock
-from plystorm.tree.reply_fields import reply_fields
-from plystorm.tree.search_tree import SearchTree
+from plystorm.tree.plan import plan_of
 from plystorm.worker.driver import Driver
 from plystorm.worker.goals import FALLBACK_DEPTH, Fallback, WholeRequest
 from plystorm.worker.leaf_search import SearchPool
 from tests.scoring.reference import random_position
+from tests.tree.trees import new_tree, reply_of
 
 OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
 
@@ -49,15 +49,17 @@ class PacedSearch:
 
 
 def replies_at_every_check_in(request, nodes, seconds):
-    tree, pool = SearchTree(request), PacedPool(nodes)
-    driver = Driver(WholeRequest(tree), pool, lambda: pool.now)
+    tree, pool = new_tree(request), PacedPool(nodes)
+    driver = Driver(WholeRequest(tree), plan_of(tree.request), pool, lambda: pool.now)
     spare = SearchPool(TranspositionTable(1))
     while pool.now < seconds and not driver.run(1.0, Clock(0.0, seconds, "time")):
-        stopped = SearchTree(request)
+        stopped = new_tree(request)
         stopped.merge(deepcopy(driver.results()))
         if stopped.deepest < FALLBACK_DEPTH:
-            Driver(Fallback(stopped), spare).run(clock=Clock(0.0, 0.0, "time"))
-        yield reply_fields(stopped, "cancelled", 0, 0.0)
+            Driver(Fallback(stopped), plan_of(stopped.request), spare).run(
+                clock=Clock(0.0, 0.0, "time")
+            )
+        yield reply_of(stopped, "cancelled")
 
 
 def true_values(game, position):

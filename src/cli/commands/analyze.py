@@ -21,7 +21,7 @@ from plystorm.formats.reading.source import Source
 from plystorm.formats.reading.table import COLUMN_FIELDS
 from plystorm.games.wording import counted, quoted
 from plystorm.protocol.parse import parse_request
-from plystorm.protocol.reply import Reply, addressed, error_fields
+from plystorm.protocol.reply import Reply, error_fields
 from plystorm.settings import Settings
 
 _MOST_COMPLAINTS = 10
@@ -134,7 +134,7 @@ def _answers(
         if error := reply.error:
             sender = Reply(entry.fields) if entry.error else reply
             reply_id = entry.line if sender.id is None else sender.id
-            yield entry, addressed(error_fields(entry.locate(error)), reply_id, sender.meta)
+            yield entry, Reply.addressed(error_fields(entry.locate(error)), reply_id, sender.meta)
         else:
             yield entry, reply
 

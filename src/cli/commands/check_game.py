@@ -7,8 +7,8 @@ import typer
 
 from plystorm.cli.options import GameFiles, load_games
 from plystorm.cli.terminal import BAD_INPUT, results_apart, show
+from plystorm.display.phrases import printable
 from plystorm.errors import RequestError
-from plystorm.formats.phrases import printable
 from plystorm.games.catalog import registry
 from plystorm.games.own.check import LONGEST_GAME, Broken, Coverage, check_game
 from plystorm.games.own.plugin import SEE_CHECK_GAME

@@ -10,7 +10,7 @@ import typer
 from plystorm.cli.gomocup.brain import Brain
 from plystorm.cli.gomocup.thinker import MOST_THREADS
 from plystorm.cli.main import main as run_command
-from plystorm.formats.phrases import printable
+from plystorm.display.phrases import printable
 
 
 def gomocup(

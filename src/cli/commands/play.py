@@ -13,10 +13,10 @@ from plystorm.cli.options import Board, EngineOptions, RequestOptions, with_opti
 from plystorm.cli.play_view import draw, legal_moves
 from plystorm.cli.scoresheet import Scoresheet
 from plystorm.cli.terminal import show
+from plystorm.display import phrases
+from plystorm.display.phrases import printable
 from plystorm.engine.base import BaseEngine
 from plystorm.errors import RequestError
-from plystorm.formats import phrases
-from plystorm.formats.phrases import printable
 from plystorm.protocol.parse import POSITION_FIELDS, parse_request
 from plystorm.protocol.position import read_markers, read_side
 from plystorm.protocol.reply import Reply

@@ -15,8 +15,8 @@ import typer
 from plystorm.cli.board_view import describe, draw_board
 from plystorm.cli.options import EngineOptions, RequestOptions, with_option_groups
 from plystorm.cli.terminal import FAILURE, INTERRUPTED, complain, error_reply, note, show
+from plystorm.display.phrases import printable, verdict
 from plystorm.errors import RequestError, SetupError
-from plystorm.formats.phrases import printable, verdict
 from plystorm.protocol.reply import Reply
 from plystorm.robot.errors import ArmError, NoMoreFrames, Unreadable, Unsafe
 from plystorm.robot.simulation.faults import SimulatedFault

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,6 +16,7 @@ from plystorm.cli.terminal import FAILURE, INTERRUPTED, complain, error_reply, n
 from plystorm.cli.watch import first_interrupt
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.long_solve import LongSolve, Standing
+from plystorm.engine.verification import search_again
 from plystorm.errors import RequestError, Unavailable
 from plystorm.games.wording import counted
 from plystorm.proofs import checker, file
@@ -63,7 +63,12 @@ def solve(
                     raise Unavailable(f"no reply within {timeout:g} s; {save} has the progress")
                 return standing.seconds < seconds and not interrupted.is_set()
 
-            reply = LongSolve(opened, fields, save).run(goes_on)
+            def on_searched(done: int, bounds: int) -> None:
+                line.show_searched(done, bounds)
+                if interrupted.is_set():
+                    raise KeyboardInterrupt
+
+            reply = LongSolve(opened, fields, save).run(goes_on, on_searched)
     if reply.stopped == "cancelled" and not interrupted.is_set():
         reply["stopped"] = "time" if view.seconds >= seconds else "cancelled"
     show(json.dumps(reply) if as_json else describe(reply, game_of(fields).first_column))
@@ -94,9 +99,8 @@ def verify(
         leaves = chosen = checker.check(header, rows)
         if sample is not None and sample < len(leaves):
             chosen = sorted(random.Random(seed).sample(leaves, sample))
-        questions = [each for leaf in chosen for each in checker.questions(header, leaf)]
         with _open(engine) as opened, StatusLine(progress) as line:
-            _ask(opened, questions, engine.timeout, line)
+            search_again(opened, header, chosen, line.show_searched, engine.timeout)
     except file.Flaw as flaw:
         complain(f"{proof}: {flaw}")
         raise typer.Exit(FAILURE) from None
@@ -121,20 +125,3 @@ def _open(engine: EngineOptions) -> BaseEngine:
     return replace(
         engine, table_mb=max(Settings.load().table_mb, min(TABLE_MB, memory // 4))
     ).open()
-
-
-def _ask(
-    engine: BaseEngine, questions: list[checker.Question], timeout: float | None, line: StatusLine
-) -> None:
-    with closing(
-        engine.analyze_many([each.request for each in questions], timeout=timeout)
-    ) as replies:
-        for done, (question, reply) in enumerate(zip(questions, replies, strict=True), 1):
-            if reply.error:
-                raise reply.error
-            if reply.reached is None:
-                raise Unavailable(f"the search of line {question.line} was stopped")
-            if reply.reached != question.reached:
-                side = "below its lower" if question.reached else "above its upper"
-                raise file.Flaw(question.line, f"a search finds that its value is {side} bound")
-            line.show(f"{done:,} of {len(questions):,} bounds searched again")

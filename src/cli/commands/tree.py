@@ -7,7 +7,8 @@ import typer
 import plystorm
 from plystorm.cli.options import Board, EngineOptions, SearchOptions, with_option_groups
 from plystorm.cli.terminal import complain, show
-from plystorm.formats import tree_svg, tree_text
+from plystorm.display import tree_labels, tree_svg
+from plystorm.formats import tree_text
 from plystorm.protocol.request import MOST_KEPT_PLIES
 
 _RENDERERS = {
@@ -45,7 +46,7 @@ def tree(
     else:
         with plystorm.connect() as cluster:
             root = cluster.stored_tree(request_id, levels=levels)
-    shown = root if output_format == "json" else tree_text.abridged(root)
+    shown = root if output_format == "json" else tree_labels.abridged(root)
     show(_RENDERERS[output_format](shown))
     if shown != root:
         complain("only each position's best few moves are shown; --format json has them all")

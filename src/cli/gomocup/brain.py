@@ -105,7 +105,7 @@ class Brain:
         if is_opening:
             return self._answer(as_black, " ".join(points))
         reply = self._thinker.think(game, self._position(as_white))
-        if reply.score < 0:
+        if (reply.score or 0) < 0:
             return self._answer(as_black, "SWAP")
         return self._play(as_white, reply.move)
 

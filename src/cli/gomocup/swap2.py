@@ -18,7 +18,7 @@ def even_opening(game: Gomoku, thinker: Thinker) -> list[str]:
         corner = [(top + y) * size + left + x for y in range(5) for x in range(5)]
         moves = tuple(game.move_names[index] for index in random.sample(corner, 3))
         position = reduce(game.play, moves, game.start())
-        leads[moves] = abs(thinker.think(game, position, 1 / tries_left).score)
+        leads[moves] = abs(thinker.think(game, position, 1 / tries_left).score or 0)
         if not thinker.turn_time_left():
             break
     return list(min(leads, key=leads.__getitem__))

@@ -1,31 +1,48 @@
-"""The tree of an answered request. It always has that request's own score and line."""
+"""The tree of a request. Once that is answered, it has the reply's own score and line."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
-from plystorm.engine.trees.from_reply import best_line, extend, tree_in
-from plystorm.engine.trees.textbook import OutOfTime, Textbook
+from plystorm.engine.pictured import TreeNode
+from plystorm.engine.trees.layout import Layout
+from plystorm.engine.trees.leaves import OutOfTime
+from plystorm.engine.trees.sources import FromRecords, FromReply, FromSearches, LeafBounds
+from plystorm.games.rules import Position
+from plystorm.protocol import tree_node
 from plystorm.protocol.reply import Reply
 from plystorm.protocol.request import Request
-from plystorm.protocol.tree_node import TreeNode
-from plystorm.scoring.catalog import scorer_for
 from plystorm.scoring.score import SOLVE
+from plystorm.store.contract import Store
 from plystorm.tree.node import NodeResult
-from plystorm.tree.search_tree import final_depth, position_after, scorer_of
-from plystorm.worker.leaf_search import SearchPool
+from plystorm.tree.plan import Plan
+from plystorm.tree.search_tree import final_depth
+from plystorm.worker.leaf_search import TimeLeft
 
 EARLIER_SECONDS = 3.0
 """How long the lower levels of an earlier request's tree may be searched for."""
+
+_Node = tree_node.TreeNode
+
+
+def tree_so_far(request: Request, store: Store, key: str, levels: int) -> TreeNode:
+    source = FromRecords(store, key)
+    root = Layout(request, source, levels, True, ()).tree([])
+    root.game = request.game.name
+    _star(root, source.line)
+    return root
 
 
 @dataclass(frozen=True)
 class ShownTree:
     request: Request
+    plan: Plan
     reply: Reply
     levels: int
-    pool: SearchPool
+    leaves: Callable[[Request, Plan, int, TimeLeft], LeafBounds]
+    """Gives the search of leaves, for a depth."""
     results: Iterable[NodeResult] = ()
     """What the store still has of the request's search."""
     is_earlier: bool = True
@@ -35,18 +52,26 @@ class ShownTree:
 
     def build(self, seconds: float, is_unwanted: Callable[[], bool]) -> TreeNode:
         """As many levels as there is time for. Below them, only the line is opened."""
-        root = own = tree_in(self.request, self.reply, self.levels)
-        depth = None if own.proved and self.reply.exact else self.reply.depth
+        told = FromReply(self.request, self.reply)
+        root = own = Layout(self.request, told, self.levels, True, ()).tree(told.line)
+        depth = None if self.reply.exact else self.reply.depth
         depths = self._depths() if own.children and own.bound == "exact" else []
+        until = time.monotonic()
+
+        def time_left() -> float:
+            return 0.0 if is_unwanted() else until - time.monotonic()
+
         for each in depths:
-            until = time.monotonic() + seconds / len(depths)
-            found = self._searched(each, own, lambda: time.monotonic() > until or is_unwanted())  # noqa: B023
-            if found:
+            until += seconds / len(depths)
+            if found := self._searched(each, told, time_left):
                 root, depth = found, None if each == SOLVE else each
                 break
         root.game, root.depth = self.request.game.name, depth
-        _star(root, best_line(self.reply) if self.follows_line or root is own else [])
-        self._mark_fresh(root, own)
+        _star(root, told.line if self.follows_line or root is own else [])
+        for node in _along(root, told.line) if self.is_earlier else _walk(root):
+            node.fresh = False
+        for node, known in zip(root.children, own.children, strict=True):
+            node.fresh &= (node.score, node.bound) != (known.score, known.bound)
         return root
 
     def _depths(self) -> list[int]:
@@ -55,15 +80,16 @@ class ShownTree:
         if request.depth is not None and reply.stopped in ("solved", "depth"):
             return [final_depth(request)]
         if not reply.exact:
-            return [] if scorer_of(request).selective or not reply.depth else [reply.depth]
+            return [reply.depth] if self.plan.strategy.is_minimax and reply.depth else []
         # A quick win may be proved in a game that is far too large to solve.
         return [SOLVE, *([reply.plies] if reply.plies else [])]
 
-    def _searched(
-        self, depth: int, own: TreeNode, must_stop: Callable[[], bool]
-    ) -> TreeNode | None:
-        request, scorer = self.request, scorer_for(self.request.game)
-        line = best_line(self.reply) if self.follows_line else []
+    def _searched(self, depth: int, told: FromReply, time_left: TimeLeft) -> TreeNode | None:
+        request, game, line = (
+            self.request,
+            self.request.game,
+            told.line if self.follows_line else [],
+        )
         valued = {each.move for each in self.reply.scores if line and each.bound == "exact"}
         known = {
             (*path, move): (bounds[0], bounds[1])
@@ -71,55 +97,53 @@ class ShownTree:
             if at == depth
             for move, bounds in children
         }
-        search, root, shown = self.pool.borrow(scorer), None, 0
-        textbook = Textbook(request, depth, search, known, must_stop)
+        search = self.leaves(request, self.plan, depth, time_left)
+        source = FromSearches(request, depth, search, known, told if line else None)
+        layout = Layout(request, source, self.levels, self.plan.strategy.tree.prunes, valued)
+
+        @cache
+        def size(position: Position, levels: int) -> int:
+            if not levels or game.result(position) is not None:
+                return 1
+            if levels == 1:
+                return 1 + len(game.moves(position))
+            if time_left() <= 0:
+                raise OutOfTime
+            return 1 + sum(
+                size(game.play(position, each), levels - 1) for each in game.moves(position)
+            )
+
+        root = None
         with suppress(OutOfTime):
-            while shown < min(self.levels, depth):
-                root, shown = textbook.tree(shown + 1, line, valued), shown + 1
+            for source.levels in range(1, min(self.levels, depth) + 1):
+                deeper, nodes = layout.tree(line), size(request.position, source.levels)
                 # Under a clock, a proof may have overruled that depth's estimates.
-                if root.score != own.score or len(_along(root, line)) <= min(shown, len(line)):
-                    root = None
-                    break
-        self.pool.give_back(scorer, search)
-        if root is not None and shown < min(self.levels, depth):
-            _mark_unopened(root)
-            if len(line) > shown:
-                position = position_after(request, line[:shown])
-                extend(_along(root, line)[-1], request, position, shown, line[shown:], self.levels)
+                on_line = len(_along(deeper, line)) > min(source.levels, len(line))
+                if deeper.score != told.claim.score or not on_line:
+                    return None
+                root, deeper.minimax_nodes = deeper, nodes
         return root
 
-    def _mark_fresh(self, root: TreeNode, own: TreeNode) -> None:
-        for node in _walk(root) if not self.is_earlier else _along(root, best_line(self.reply)):
-            node.fresh = False
-        for node, told in zip(root.children, own.children, strict=True):
-            node.fresh &= (node.score, node.bound) != (told.score, told.bound)
 
-
-def _along(node: TreeNode, line: list[str]) -> list[TreeNode]:
+def _along(node: _Node, line: Sequence[str]) -> list[_Node]:
     """The nodes on a line, as far as they keep the first one's score."""
     for child in node.children:
-        if [child.move] == line[:1] and (child.score, child.bound) == (node.score, node.bound):
+        if child.move in line[:1] and (child.score, child.bound) == (node.score, node.bound):
             return [node, *_along(child, line[1:])]
     return [node]
 
 
-def _star(node: TreeNode, line: list[str]) -> None:
+def _star(node: _Node, line: Sequence[str]) -> None:
     """Past the line's end, the first move that gives a node its score is the best."""
     node.best = True
     for child in node.children:
-        gives_score = child.score is not None and (child.score, child.bound) == (
-            node.score,
-            node.bound,
-        )
-        if child.move == line[0] if line else gives_score:
+        gives_score = child.score is not None and child.score == node.score
+        if child.move == line[0] if line else gives_score and child.bound == node.bound:
             _star(child, line[1:])
             return
 
 
-def _mark_unopened(root: TreeNode) -> None:
-    for node in _walk(root):
-        node.leaf = "time" if node.leaf == "levels" else node.leaf
-
-
-def _walk(node: TreeNode) -> list[TreeNode]:
-    return [node, *(each for child in node.children for each in _walk(child))]
+def _walk(node: _Node) -> Iterator[_Node]:
+    yield node
+    for child in node.children:
+        yield from _walk(child)

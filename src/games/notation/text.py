@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plystorm.errors import RequestError
+from plystorm.games.game import Game, Position
 from plystorm.games.notation.spelling import ROWS, Markers
 from plystorm.games.wording import quoted
-
-if TYPE_CHECKING:
-    from plystorm.games.rules import Position, Rules
 
 _SEPARATORS = " \t\r\n,;"
 _MOST_LISTED = 12
@@ -29,12 +27,12 @@ class Notation:
     likely_orders: Sequence[str] = ()
     """If a board is a list of cells: the orders among which the rules can tell a table's own."""
 
-    def __init__(self, game: "Rules[Any]") -> None:
+    def __init__(self, game: Game[Any]) -> None:
         self._game = game
 
     def read_board(
         self, board: object, markers: Markers | None, to_move: str | None, order: str = ROWS
-    ) -> "Position":
+    ) -> Position:
         if not isinstance(board, str) and type(board) is not int:
             raise RequestError("bad_board", "board", f"a board of {self._game.name} is text")
         try:
@@ -46,7 +44,7 @@ class Notation:
             raise RequestError("bad_board", "board", message[:500]) from None
         return position._replace(to_move=to_move or position.to_move)
 
-    def read_moves(self, position: "Position", moves: object) -> tuple[list[str], "Position"]:
+    def read_moves(self, position: Position, moves: object) -> tuple[list[str], Position]:
         """The moves as the game spells them, and the position after them. None is no moves."""
         played: list[str] = []
         if isinstance(moves, list | tuple):
@@ -74,7 +72,7 @@ class Notation:
         """A file's line without the spaces that are no part of a board."""
         return line.strip()
 
-    def _next_move(self, position: "Position", number: int, text: str, *, whole: bool) -> str:
+    def _next_move(self, position: Position, number: int, text: str, *, whole: bool) -> str:
         """The move that the text is, or begins with. Moves may hold spaces and commas too."""
         if self._game.result(position) is not None:
             raise move_error("illegal_move", number, "the game has already ended")

@@ -27,7 +27,9 @@ class ArrayPlugin(Plugin):
         self.has_extra_turns = True
 
     def step(self, state: Integers, move: str) -> tuple[Integers, bool]:
-        return self.game.step(state, move)
+        after, again = self.game.step(state, move)
+        self.side_in(after)
+        return after, again
 
     def move_name(self, move: int) -> str:
         return self._ask(self.game.rules.move_name, move)

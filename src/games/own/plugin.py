@@ -1,6 +1,5 @@
 """Wraps a game of one's own, so that a fault in its code is one request's error."""
 
-import sys
 import traceback
 from collections.abc import Callable, Hashable, Sequence
 from numbers import Integral
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from plystorm.errors import RequestError
 from plystorm.games.game import HEURISTIC_LIMIT, Game
 from plystorm.games.notation.text import Notation
+from plystorm.games.own.digest import is_library
 from plystorm.games.rules import Rules, other
 from plystorm.games.wording import is_unicode, quoted
 
@@ -54,7 +54,15 @@ class Plugin(Rules[PluginPosition]):
         """The game's own state after a move, and whether the same side moves again. Unguarded."""
         game = self.game
         after = game.play(state, move)
-        return after, self.has_extra_turns and game.to_move(after) == game.to_move(state)
+        side = self.side_in(after)
+        return after, side is not None and side == game.to_move(state)
+
+    def side_in(self, state: Any) -> str | None:
+        """The side to move, if the game names it. Unguarded."""
+        side = self.game.to_move(state) if self._names_sides else None
+        if side not in ("X", "O", None):
+            raise self.fault(f'to_move gave {quoted(side)}, not "X" or "O"')
+        return side
 
     def result(self, state: PluginPosition) -> int | None:
         result = self._ask(self.game.result, state.state)
@@ -112,12 +120,13 @@ class Plugin(Rules[PluginPosition]):
         )
 
     def _position(self, state: Hashable) -> PluginPosition:
-        is_second = self._names_sides and self._ask(self.game.to_move, state) == "O"
-        return PluginPosition(state, "O" if is_second else "X")
+        return PluginPosition(state, self._ask(self.side_in, state) or "X")
 
     def _ask(self, method: Callable[..., T], *arguments: object) -> T:
         try:
             return method(*arguments)
+        except RequestError:
+            raise
         except (Exception, SystemExit) as error:
             raise self.raised(error) from error
 
@@ -138,11 +147,6 @@ def place_of(error: BaseException) -> str:
         if not is_library(frame.f_globals.get("__name__"))
     ]
     return places[-1] if places else ""
-
-
-def is_library(module: str | None) -> bool:
-    package = (module or "").partition(".")[0]
-    return package in sys.stdlib_module_names or package in ("plystorm", "numba", "numpy")
 
 
 class _CheckedNotation(Notation):

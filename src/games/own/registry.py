@@ -10,14 +10,15 @@ import threading
 from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import redirect_stdout, suppress
-from importlib.machinery import SourceFileLoader
-from importlib.util import module_from_spec, spec_from_loader
+from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from plystorm.errors import SetupError
 from plystorm.games.array_game import ArrayGame
 from plystorm.games.game import Game
+from plystorm.games.own.digest import digests_of
 
 ENTRY_POINTS = "plystorm.games"
 
@@ -40,6 +41,7 @@ class Registry:
         self._classes: dict[str, GameClass] = {}
         self._files: dict[Path, list[GameClass]] = {}
         self._has_entry_points = False
+        self.digests = cache(digests_of)
         self._lock = threading.RLock()
 
     def add(self, game: GameClass) -> None:
@@ -70,8 +72,7 @@ class Registry:
         with self._lock:
             if path not in self._files:
                 self._files[path] = _games_in(path, f"plystorm_game_{len(self._files)}")
-            for game in self._files[path]:
-                self.add(game)
+            self._add_loaded(self._files[path])
         return self._files[path]
 
     def add_files_if_possible(self, paths: Iterable[str]) -> None:
@@ -88,23 +89,27 @@ class Registry:
         """By family. Entry points are slow to list, so they wait until a plug-in is asked for."""
         with self._lock:
             if not self._has_entry_points:
-                for game in _installed():
-                    self.add(game)
+                self._add_loaded(_installed())
                 self._has_entry_points = True
         return self._classes
+
+    def _add_loaded(self, games: list[GameClass]) -> None:
+        """Digests are taken now, before a file is edited or a search fills a game's caches."""
+        for game in games:
+            self.add(game)
+            self.digests(game)
 
 
 def _games_in(path: Path, module_name: str) -> list[GameClass]:
     if not path.is_file():
         raise SetupError(f"there is no game file {path}")
-    loader = SourceFileLoader(module_name, str(path))
-    spec = spec_from_loader(module_name, loader)
-    assert spec is not None
     # Dataclasses and pickle look their module up by name.
-    module = sys.modules[module_name] = module_from_spec(spec)
+    module = sys.modules[module_name] = ModuleType(module_name)
+    module.__file__ = str(path)
     try:
         with redirect_stdout(sys.stderr):
-            loader.exec_module(module)
+            # An import could take a cached copy, which misses a quick edit.
+            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         raise SetupError(f"{path} cannot be loaded: {type(error).__name__}: {error}") from error
     # A class may stand under two names.

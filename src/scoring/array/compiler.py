@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from hashlib import blake2b
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -20,7 +19,7 @@ from numba.extending import intrinsic, overload
 
 from plystorm import bits
 from plystorm.games.array_game import MOST_MOVES, ArrayGame
-from plystorm.games.own.plugin import is_library
+from plystorm.games.own.digest import digest_of, is_library
 from plystorm.settings import home_folder
 
 PLAY, EVALUATE = 1, 2
@@ -52,7 +51,7 @@ def compile_rules(game: type[ArrayGame]) -> Compiled | str:
 def _compile(game: type[ArrayGame]) -> Compiled | str:
     binder = _Binder()
     methods = binder.bind(game, METHODS)
-    digest = blake2b(repr(binder.parts).encode(), digest_size=16).hexdigest()
+    digest = digest_of(binder.parts)
     advance = FunctionType(_advance.__code__, globals() | {"rules": methods})
     # Numba names its cached files and its symbols after these, and they must differ among games.
     advance.__qualname__ = f"rules_{digest}"
@@ -112,10 +111,10 @@ class _Binder:
                 setattr(namespace, name, self.bind(getattr(value, name), names, (*within, value)))
             return namespace
         if type(value) in (tuple, list):
-            self.parts.append(len(value))
+            self.parts += [type(value), len(value)]
             items = tuple(self.bind(each, names, within) for each in value)
             return numpy.array(items) if type(value) is list and _is_table(items) else items
-        self.parts.append(value.tolist() if isinstance(value, numpy.ndarray) else value)
+        self.parts.append(value)
         return _constant(value)
 
     def _function(self, plain: FunctionType) -> Any:
@@ -137,8 +136,7 @@ class _Binder:
 
     def _code(self, code: CodeType, names: list[str]) -> CodeType:
         names += code.co_names
-        plain = [each for each in code.co_consts if not isinstance(each, CodeType)]
-        self.parts += [code.co_code, code.co_names, code.co_varnames, plain]
+        self.parts.append(code)
         constants = [
             self._code(each, names) if isinstance(each, CodeType) else _constant(each)
             for each in code.co_consts

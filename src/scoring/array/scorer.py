@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Iterable
 from functools import cache, cached_property
-from hashlib import blake2b
 from types import ModuleType
 from typing import Any
 
 from plystorm.games.array_game import ArrayGame
+from plystorm.games.own.digest import digest_of
 from plystorm.games.own.interpreted import ArrayPlugin
 from plystorm.games.own.registry import GameClass
 from plystorm.scoring.contract import Search
@@ -47,10 +47,8 @@ class ArrayScorer(PluginScorer):
         if isinstance(compiled, str):
             raise game.fault(compiled)
         # The same on every host, so that they can share entries, and new when the rules are.
-        tag = blake2b(f"{compiled.digest} {game.margins} {game.game.size}".encode(), digest_size=8)
-        return load_kernel("_array").Rules(
-            game, compiled.function.address, int.from_bytes(tag.digest())
-        )
+        tag = int(digest_of([compiled.digest, game.margins, game.game.size])[:16], 16)
+        return load_kernel("_array").Rules(game, compiled.function.address, tag)
 
 
 def compile_ahead(games: Iterable[GameClass]) -> None:

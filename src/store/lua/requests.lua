@@ -44,13 +44,20 @@ local function expire_request(key, seconds)
   call('EXPIRE', record_key(key, 'request'), seconds)
 end
 
-local function admit(now, reconcile_at, key, fingerprint, timing, delivery, address, root, jobs, due)
+local function admit(
+    now, reconcile_at, key, fingerprint, timing, delivery, address, root, jobs, due, digest)
   local request = record_key(key, 'request')
   local field = 'to:' .. delivery
-  local stored, reply, known = unpack(call('HMGET', request, 'question', 'reply', field))
+  local stored, reply, known, stored_digest =
+    unpack(call('HMGET', request, 'question', 'reply', field, 'digest'))
+  if stored == fingerprint and reply and known ~= '' and (stored_digest or '') ~= digest then
+    expire_request(key, 0)
+    call('ZREM', FINISHED, key)
+    stored = false
+  end
   if not stored then
     call('HSET', request, 'format', format, 'question', fingerprint, 'timing', timing,
-      'version', '0', field, address)
+      'version', '0', 'digest', digest, field, address)
     call('EXPIRE', request, live_seconds)
     call('HSET', record_key(key, 'root'), unpack(root))
     call('EXPIRE', record_key(key, 'root'), live_seconds)
@@ -108,7 +115,8 @@ function steps.stop_growth(keys, fewest_records, now)
   end
 end
 
-local function commit(now, key, fingerprint, version, state, records, jobs, expansions, due, reply)
+local function commit(
+    now, key, fingerprint, version, state, records, jobs, expansions, due, reply, digest)
   local request = record_key(key, 'request')
   local stored, unpublished = read_request(request)
   if stored.reply or stored.question ~= fingerprint then return false end
@@ -122,6 +130,7 @@ local function commit(now, key, fingerprint, version, state, records, jobs, expa
     if stored.lost then call('HDEL', request, 'lost') end
     touch(request, record_key(key, 'root'))
   end
+  if digest ~= '' then call('HSET', request, 'digest', digest) end
   for name, fields in pairs(records) do write_record(key, name, fields) end
   offer(key, jobs)
   for _, batch in ipairs(expansions) do
@@ -148,7 +157,7 @@ function steps.answer(answers, now)
     local stored = call('HMGET', request, 'question', 'reply')
     earlier[at] = (not stored[1] or stored[1] == fingerprint) and (stored[2] or '')
     if stored[1] then
-      commit(now, key, fingerprint, ANY_VERSION, '', { root = fields }, {}, {}, now, reply)
+      commit(now, key, fingerprint, ANY_VERSION, '', { root = fields }, {}, {}, now, reply, '')
     else
       call('HSET', request, 'format', format, 'question', fingerprint, 'timing', timing,
         'version', '1', 'reply', reply)

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.client import Client
-from plystorm.engine.trees.shown import EARLIER_SECONDS, ShownTree
+from plystorm.engine.trees.shown import EARLIER_SECONDS
 from plystorm.errors import RequestError
 from plystorm.protocol import values
 from plystorm.protocol.parse import parse_request
@@ -84,8 +84,7 @@ def _recall(
         deadline_ms = min(1000 * EARLIER_SECONDS / 2, limits.time_ms)
         root = engine.tree(fields, levels=levels, deadline_ms=deadline_ms)
         return encoded_response(_as_dict(root, fresh=True))
-    shown = ShownTree(asked, reply, levels, engine._local_pool())
-    return encoded_response(_as_dict(shown.build(EARLIER_SECONDS, lambda: engine._closed)))
+    return encoded_response(_as_dict(engine._earlier_tree(asked, reply, levels)))
 
 
 def _read(cluster: Client, key: str, levels: int) -> Response:

@@ -56,14 +56,20 @@ export function scoreLabel({ score, bound, outcome, proved }, game) {
     const plies = WIN - Math.abs(score);
     const inMoves = Boolean(appearanceOf(game).title);
     const count = inMoves ? Math.ceil(plies / 2) : plies;
-    const [kind, verb, letter] = score > 0 ? ["win", "wins", "W"] : ["loss", "loses", "L"];
+    const [verb, letter] = score > 0 ? ["wins", "W"] : ["loses", "L"];
     const text = count ? `${sign}${verb} in ${count}${inMoves ? "" : count === 1 ? " ply" : " plies"}` : verb;
-    return { kind: bound === (score > 0 ? "upper" : "lower") ? "open" : kind, text, short: sign.trim() + letter + count };
+    return { kind: outcome ?? "open", text, short: sign.trim() + letter + count };
   }
-  if (outcome === "draw") return { kind: sign ? "open" : "draw", text: `${sign}draw`, short: "=" };
+  if (proved && !score) return { kind: outcome ?? "open", text: `${sign}draw`, short: `${sign.trim()}=` };
   const number = `${score > 0 ? "+" : score < 0 ? "−" : ""}${compact.format(Math.abs(score))}`;
-  if (!outcome && !proved) return { kind: "estimate", text: (sign || "≈ ") + number, short: (sign.trim() || "≈") + number.replace("+", "") };
+  if (!proved) return { kind: "estimate", text: (sign || "≈ ") + number, short: (sign.trim() || "≈") + number.replace("+", "") };
   // In a game with margins, a proved score is the margin.
   const text = outcome ? `${outcome === "win" ? "wins" : "loses"} ${sign}${number}` : sign + number;
   return { kind: outcome ?? "open", text, short: sign.trim() + number };
+}
+
+/** The same for a reply's or a review's own score, which is proved just when it has an outcome. */
+export function headlineLabel({ score, outcome, exact }, game) {
+  const bound = exact ? "exact" : { win: "lower", loss: "upper" }[outcome];
+  return scoreLabel({ score, bound, outcome, proved: outcome !== null }, game);
 }

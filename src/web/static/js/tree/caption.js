@@ -8,11 +8,8 @@ export function carriedChild(node) {
   return equal.find((child) => child.best) ?? equal.find((child) => child.bound === node.bound) ?? equal[0];
 }
 
-/** A score of the tree under `root`. Only the API can say whether it is proved. */
-export function nodeLabel({ score, bound, proved }, root) {
-  const sign = score > 0 ? "win" : score < 0 ? "loss" : "draw";
-  const holds = bound !== { win: "upper", loss: "lower" }[sign];
-  return scoreLabel({ score, bound, proved, outcome: proved && holds ? sign : null }, root.game);
+export function nodeLabel(node, root) {
+  return scoreLabel(node, root.game);
 }
 
 export function placeOf(path) {

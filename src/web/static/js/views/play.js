@@ -3,7 +3,7 @@
 import { post } from "../common/api.js";
 import { appearanceOf, playMenu } from "../common/appearances.js";
 import { html, onPress, setEnabled } from "../common/dom.js";
-import { resultOf, sideName, scoreLabel } from "../common/labels.js";
+import { headlineLabel, resultOf, sideName } from "../common/labels.js";
 import { LatestTask } from "../common/latest-task.js";
 import { recall, remember } from "../common/memory.js";
 import { notify, notifyFailure } from "../common/notice.js";
@@ -93,7 +93,7 @@ class PlayView {
     const { state } = this.#match;
     this.#setStatus(state.to_move, "Looking for a good move…");
     const reply = await post("v1/analyze", { ...requestOf(state), time_ms: HINT_MS }, signal);
-    const value = scoreLabel(reply, state.game);
+    const value = headlineLabel(reply, state.game);
     const outlook = { win: `: it ${value.text}`, draw: ": it holds the draw", loss: ": it resists best" };
     this.#board.showHint(reply.move);
     this.#setStatus(state.to_move, `Try ${reply.move}${outlook[value.kind] ?? ""}`);

@@ -2,7 +2,7 @@
 
 import { gamePath, get } from "../common/api.js";
 import { html, onPress, setEnabled } from "../common/dom.js";
-import { counted, gameTitle, resultOf, scoreLabel } from "../common/labels.js";
+import { counted, gameTitle, headlineLabel, resultOf } from "../common/labels.js";
 import { LatestTask } from "../common/latest-task.js";
 import { recall, remember } from "../common/memory.js";
 import { linkTo, positionParams, replaceRoute } from "../common/route.js";
@@ -54,7 +54,7 @@ export function openReplay(parts, { id = "-", ply: firstPly }, viewClosed) {
   function showReview() {
     reviews = recall(reviewName());
     const found = Object.entries(MARKS).flatMap(([mark, meaning]) => {
-      const count = reviews.filter((each) => markOf(each) === mark).length;
+      const count = reviews.filter((each) => each.mark === mark).length;
       return count ? [`${counted(count, meaning)} (${mark})`] : [];
     });
     parts.summary.textContent = found.length ? `${found.join(" and ")}.` : "The search found no mistake.";
@@ -86,15 +86,10 @@ function reveal(list, row) {
   list.scrollTop += Math.min(inner.top - outer.top, 0) + Math.max(inner.bottom - outer.bottom, 0);
 }
 
-/** With "?", only one of the two outcomes is proved. */
-function markOf({ worsened, played_outcome: played, best_outcome: best }) {
-  if (worsened) return "??";
-  return (played === "loss" && !best) || (best === "win" && !played) ? "?" : "";
-}
-
 function moveRow(game, at, review, click) {
-  const chip = (score, outcome) => {
-    const { kind, text } = scoreLabel({ score, outcome }, game.game);
+  const chip = (which) => {
+    const [score, outcome, exact] = ["score", "outcome", "exact"].map((field) => review[`${which}_${field}`]);
+    const { kind, text } = headlineLabel({ score, outcome, exact }, game.game);
     return html("span", { class: `chip ${kind}` }, text);
   };
   const better = review && review.best !== review.played;
@@ -103,9 +98,9 @@ function moveRow(game, at, review, click) {
     { click },
     html("span", { class: "muted" }, at + 1),
     piece(game.sides[at], game),
-    html("b", {}, game.moves[at], review && markOf(review) && html("mark", {}, markOf(review))),
-    review && chip(review.played_score, review.played_outcome),
-    better && html("span", { class: "better" }, `best ${review.best} `, chip(review.best_score, review.best_outcome)),
+    html("b", {}, game.moves[at], review?.mark && html("mark", {}, review.mark)),
+    review && chip("played"),
+    better && html("span", { class: "better" }, `best ${review.best} `, chip("best")),
   );
   return html("li", {}, row);
 }

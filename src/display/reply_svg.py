@@ -3,10 +3,10 @@
 from html import escape
 from typing import Any
 
-from plystorm.formats import phrases
+from plystorm.display import phrases
 from plystorm.games.catalog import game_named
 from plystorm.games.rules import Diagram, Rules
-from plystorm.protocol.reply import MoveScore, Reply
+from plystorm.protocol.reply import MoveScore, Reply, claim_in
 
 _CELL, _SMALL_CELL, _MARGIN, _LINE = 64, 30, 24, 20
 _WIDEST_WITH_VALUES = 9
@@ -71,7 +71,7 @@ def _board(diagram: Diagram, cell: int, scored: list[MoveScore], best: str | Non
 
 
 def _value(each: MoveScore) -> str:
-    return phrases.value_label(each.score, each.bound, each.outcome)
+    return phrases.value_label(claim_in(each))
 
 
 def _text(x: int, y: int, words: str, style: str = "") -> str:

@@ -4,8 +4,8 @@ import re
 from html import escape
 from operator import itemgetter
 
-from plystorm.formats.phrases import printable
-from plystorm.formats.tree_text import LEGEND, reach_of, value_of
+from plystorm.display.phrases import printable
+from plystorm.display.tree_labels import LEGEND, reach_of, value_of
 from plystorm.protocol.tree_node import TreeNode
 
 _CELL = 12

@@ -3,27 +3,20 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from plystorm.errors import RequestError
+from plystorm.games.grid import GridGame, WrongTurn
 from plystorm.games.notation.spelling import ROWS, Markers, plain_text, read_marks
 from plystorm.games.notation.text import Notation, move_error, not_moves
 from plystorm.games.rules import Position, other
 from plystorm.games.wording import quoted
-
-if TYPE_CHECKING:
-    from plystorm.games.grid import GridGame
-
-
-class WrongTurn(ValueError):
-    """The board is possible, but not with that side to move."""
 
 
 class GridNotation(Notation, ABC):
     has_markers = True
     detects_moves = True
     likely_orders: Sequence[str] = (ROWS,)
-    _game: "GridGame"
+    _game: GridGame
 
     def read_board(
         self, board: object, markers: Markers | None, to_move: str | None, order: str = ROWS
@@ -65,10 +58,6 @@ class GridNotation(Notation, ABC):
     def trim(self, line: str) -> str:
         """Spaces can be cells, so a board keeps its own."""
         return line
-
-    @abstractmethod
-    def labels(self) -> tuple[Sequence[str], Sequence[str]]:
-        """What moves call the columns and the rows."""
 
     @abstractmethod
     def split_moves(self, text: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from plystorm.games.wording import counted
 from plystorm.protocol.reply import After, Reply
 from plystorm.scoring.score import WIN, is_decisive
+from plystorm.scoring.value import Claim, Value
 
 _BOUND_SIGNS = {"upper": "<=", "lower": ">="}
 _STOPS = {
@@ -24,17 +25,26 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
-def value_label(score: int | None, bound: str | None, outcome: str | None = None) -> str:
-    """Such as `win 3`, `draw`, `+120`, `<=loss 8` or `win by 4`. A bare count is of plies."""
+def value_label(claim: Claim) -> str:
+    """A proof is in words, as in `win 3`, `<=draw` or `win by 4`. A bare number is an estimate."""
+    score, bound, proved = claim
     if score is None:
-        return outcome or "?"
+        return "?"
+    result = "win" if score > 0 else "loss"
     if is_decisive(score):
-        value = f"{'win' if score > 0 else 'loss'} {WIN - abs(score)}"
-    elif outcome in ("win", "loss"):
-        value = f"{outcome} by {abs(score)}"
+        value = f"{result} {WIN - abs(score)}"
+    elif proved:
+        value = f"{result} by {abs(score)}" if score else "draw"
     else:
-        value = "draw" if outcome == "draw" else f"{score:+}" if score else "0"
+        value = f"{score:+}" if score else "0"
     return _BOUND_SIGNS.get(bound or "", "") + value
+
+
+def extent(value: Value) -> str:
+    """How soon a proved win or loss comes, or by what margin."""
+    if value.plies is None:
+        return f" by {abs(value.score or 0)}{'' if value.exact else ' or more'}"
+    return f" {'in' if value.exact else 'within'} {value.plies} plies" * (value.plies > 1)
 
 
 def verdict(reply: Reply) -> str:
@@ -43,18 +53,14 @@ def verdict(reply: Reply) -> str:
     play = f"{reply.to_move} plays {reply.move}"
     if reply.reached is not None:
         return f"{play}. The value {'reaches' if reply.reached else 'is below'} the given score."
-    if reply.score is None:
-        return f"{play}, which there was no time to search."
-    if reply.outcome is None:
-        return f"{play}, with a score of {value_label(reply.score, None)}."
-    if reply.outcome == "draw":
+    value = Value.headed(reply.score, reply.outcome, reply.exact)
+    if value.score is None:
+        return f"{play}, whose value is not known yet."
+    if value.outcome is None:
+        return f"{play}, with an estimate of {value_label(value.shown())}."
+    if value.outcome == "draw":
         return f"{play}, and best play is a draw."
-    ends = "and wins" if reply.outcome == "win" else "but loses"
-    if reply.plies is None:
-        return f"{play} {ends} by {abs(reply.score)}{'' if reply.exact else ' or more'}."
-    if reply.plies == 1:
-        return f"{play} {ends}."
-    return f"{play} {ends} {'in' if reply.exact else 'within'} {reply.plies} plies."
+    return f"{play} {'and wins' if value.outcome == 'win' else 'but loses'}{extent(value)}."
 
 
 def ending(after: After, names: Mapping[str, str] | None = None) -> str:

@@ -1,25 +1,32 @@
-"""An open `full_tree` request: every position once, folded as its children are scored."""
+"""No pruning: every position once at each ply, folded as its children are scored."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from plystorm.coordinator.open_request import OpenRequest
+from plystorm.scoring.catalog import scorer_for
+from plystorm.scoring.value import Claim
 from plystorm.settings import Settings
 from plystorm.store import node_records as records
 from plystorm.store.contract import ROOT, Record, Update
-from plystorm.store.messages import Report, pack
+from plystorm.store.messages import Expansion, Job, Report, pack
 from plystorm.store.scheduling import QueuedJob
+from plystorm.strategies.exact import ExactTree
 from plystorm.timings import RECONCILE_SECONDS
 from plystorm.tree.admitted import AdmittedRequest
-from plystorm.tree.iterations import reason_to_finish
-from plystorm.tree.node import UNKNOWN, Bounds, across
-from plystorm.worker.expansion import label_of, read_label
-from plystorm.worker.leaf_search import SearchPool
+from plystorm.tree.iterations import Clock
+from plystorm.tree.node import UNKNOWN, Bounds, NodeResult, across
+from plystorm.tree.plan import Strategy
+from plystorm.worker.expansion import expand, label_of, read_label, score_leaves
+from plystorm.worker.leaf_search import LeafSearch, SearchPool
+from plystorm.worker.running_job import RunningJob
 
 FEWEST_IN_FLIGHT = 32
 MOST_GAMES = 2**63 - 1
 """A reply can carry no larger number."""
+
+_LINKS = "node:", "moves", "games"
 
 
 @dataclass(slots=True, eq=False)
@@ -44,7 +51,7 @@ class _GraphNode:
         return next((move for move in children if children[move].score == self.score), "")
 
 
-class FullTree(OpenRequest):
+class _Graph(OpenRequest):
     def __init__(self, admitted: AdmittedRequest, settings: Settings, pool: SearchPool) -> None:
         super().__init__(admitted, settings, pool)
         self._root = self._new_node(0, label_of(admitted.request, admitted.request.position))
@@ -53,7 +60,7 @@ class FullTree(OpenRequest):
         self._waiting = [self._root]
         self._in_flight: set[_GraphNode] = set()
         self._changed: set[_GraphNode] = set()
-        self._leaves = 0
+        self._leaves: set[str] = set()
         self._stalls_at = 0.0
         self._job_name = ""
 
@@ -90,7 +97,7 @@ class FullTree(OpenRequest):
         clock = self._clock(now)
         if self._root.score is not None or self.stopped or now >= clock.end:
             return self._close(self.stopped or clock.reason, now)
-        if self.admitted.request.game.is_plugin:
+        if not self.admitted.plan.placement.in_bolts:
             update = self._update(self._changed_records(), min(now + RECONCILE_SECONDS, clock.end))
             return update._replace(jobs=self._job(), jobs_expand=True)
         if self._stalls_at and now >= self._stalls_at:
@@ -109,7 +116,7 @@ class FullTree(OpenRequest):
     def _expand(self, node: _GraphNode, children: list[tuple[str, str]], score: int | None) -> None:
         ply = node.ply + 1
         unseen = sum((ply, label) not in self._nodes for _, label in children)
-        if len(self._nodes) + unseen > self._settings.limits.stored_nodes:
+        if len(self._nodes) + unseen > self.admitted.plan.budget.stored_nodes:
             self.stopped = "limit"
             return
         node.children = {}
@@ -123,7 +130,7 @@ class FullTree(OpenRequest):
             node.children[move] = child
         if not children:
             node.score, node.games = score, 1
-            self._leaves += 1
+            self._leaves.add(self._board(node))
         self._changed.add(node)
         self._fold(node.parents if not children else [node])
 
@@ -148,7 +155,7 @@ class FullTree(OpenRequest):
         return batches
 
     def _job(self) -> dict[str, QueuedJob]:
-        """A plug-in's positions go to a slot, one batch at a time."""
+        """Positions that no bolt may expand go to a slot, one batch at a time."""
         while self._waiting and not self._in_flight:
             self._next_batch()
             # A slot withdraws the job that it has finished by name, perhaps after this is offered.
@@ -168,16 +175,25 @@ class FullTree(OpenRequest):
         self._changed.clear()
         return written
 
+    def _board(self, node: _GraphNode) -> str:
+        return read_label(self.admitted.request, node.ply, node.label)[0]
+
+    def _claim(self, node: _GraphNode) -> Claim:
+        if node.score is None:
+            return Claim()
+        value = self.tree.value_at(self.tree.final_depth, node.score, node.score)
+        return value.claim(node.score, "exact")
+
     def _record(self, node: _GraphNode) -> Record:
-        board, _ = read_label(self.admitted.request, node.ply, node.label)
-        record: dict[str, str | int] = {"board": board, "role": records.role(node.is_max)}
+        children = node.children or {}
+        claims = {move: self._claim(child) for move, child in children.items()}
+        record = records.record_of(self._board(node), node.is_max, self._claim(node), claims)
         if node.score is not None:
-            record |= {"score": node.score, "bound": "exact", "games": str(node.games)}
-        if node.children:
-            record["moves"] = json.dumps(list(node.children))
+            record["games"] = str(node.games)
+        if children:
+            record["moves"] = json.dumps(list(children))
             record["move"] = "" if node.score is None else node.best_move()
-            for move, child in node.children.items():
-                record["child:" + move] = "" if child.score is None else child.score
+            for move, child in children.items():
                 record["node:" + move] = records.redis_key(self.admitted.key, child.name)
         return record
 
@@ -186,13 +202,16 @@ class FullTree(OpenRequest):
         children = [(move, _bounds(child)) for move, child in (root.children or {}).items()]
         tree.merge([(tree.final_depth, (), UNKNOWN, children)])
         if root.score is not None:
-            stopped = reason_to_finish(tree) or stopped
+            stopped = tree.reason_to_finish() or stopped
+        self._fall_back(stopped, now)
         reply = self._reply_fields(stopped, now)
-        reply["nodes"] = reply["positions"] = len(self._nodes)
-        reply["leaves"] = self._leaves
+        reply["nodes"] = len(self._nodes)
+        reply["positions"] = len(set(map(self._board, self._nodes.values())))
+        reply["leaves"] = len(self._leaves)
         reply["games"] = root.games if root.score is not None and root.games <= MOST_GAMES else None
         written = self._changed_records()
-        written[ROOT] = {**self._record(root), **records.answered_root(reply)}
+        links = {name: each for name, each in self._record(root).items() if name.startswith(_LINKS)}
+        written[ROOT] = links | records.answered_root(reply)
         return self.closing(reply, written, now)
 
 
@@ -208,3 +227,36 @@ def _line(node: _GraphNode) -> list[str]:
         line.append(node.best_move())
         node = node.children[line[-1]]
     return line
+
+
+class _RunningExpansion(RunningJob):
+    def __init__(self, job: Job, pool: SearchPool, now: Callable[[], float]) -> None:
+        super().__init__(job, pool, now)
+        self._positions = list(job.positions)
+        self._expansions: list[Expansion] = []
+
+    def _search(self, until: float, clock: Clock) -> bool:
+        while self._positions and self._now() < until:
+            expansion = expand(self.admitted.request, *self._positions.pop())
+            self._expansions += score_leaves(self.admitted, [expansion], self._pool).expansions
+        return not self._positions
+
+    def _report(self, results: list[NodeResult]) -> Report:
+        expansions, self._expansions = self._expansions, []
+        return super()._report(results)._replace(expansions=expansions)
+
+
+class _UnprunedTree(ExactTree):
+    prunes = False
+
+
+STRATEGY = Strategy(
+    precedence=2,
+    takes=lambda request: request.full_tree,
+    scorer=scorer_for,
+    tree=_UnprunedTree,
+    open_request=_Graph,
+    running_job=_RunningExpansion,
+    leaf_search=LeafSearch,
+    begins_on_slot=False,
+)

@@ -1,0 +1,1 @@
+"""Values, replies and trees, in words and in pictures."""
