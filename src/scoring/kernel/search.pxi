@@ -50,7 +50,8 @@ cdef class Rules:
     def __init__(self, game, family, first_key=0):
         cdef Grid *grid = &self.grid
         self.move_names = list(game.move_names)
-        self.positions = (<object>3) ** len(game.cells)
+        # A compact entry's place is part of its key, so games that have them use the whole table.
+        self.positions = (<object>3) ** (64 if first_key else len(game.cells))
         grid.width, grid.height, grid.run = game.width, game.height, game.run
         grid.identity = family << 12 | game.width << 8 | game.height % 16 << 4 | game.run
         grid.identity |= game.height // 16 << 13
