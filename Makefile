@@ -1,8 +1,9 @@
-# make run    print a best move, with no services
-# make test   every check and test, on real Storm, Kafka and Redis
-# make quick  the tests that need no services
-# make lint   ruff, cython-lint, mypy and import-linter
-# make wheel  dist/*.whl, which needs no compiler, for any Linux and Python from 3.11
+# make run       print a best move, with no services
+# make test      every check and test, on real Storm, Kafka and Redis
+# make quick     the tests that need no services
+# make lint      ruff, cython-lint, mypy and import-linter
+# make sanitize  the kernels' tests, under GCC's AddressSanitizer and UBSan
+# make wheel     dist/*.whl, which needs no compiler, for any Linux and Python from 3.11
 #
 # Each target first installs what it needs. ARGS goes to pytest: make quick ARGS='-k score'
 
@@ -28,12 +29,12 @@ CREATE_VENV := $(PYTHON) -m venv $(VENV) && $(BIN)/python -m pip install --quiet
 INSTALL := $(BIN)/python -m pip install --quiet
 endif
 
-.PHONY: run test quick lint wheel services clean
+.PHONY: run test quick lint sanitize wheel services clean
 
 run: $(VENV)/.installed $(VENV)/.compiled
 	$(BIN)/plystorm move XX.OO....
 
-test: lint services
+test: lint sanitize services
 	$(PYTEST) $(ARGS)
 
 quick: $(VENV)/.installed-dev $(VENV)/.compiled
@@ -48,6 +49,19 @@ lint: $(VENV)/.installed-dev $(VENV)/.compiled
 	MYPYPATH=build/typing $(BIN)/mypy -p plystorm
 	PYTHONPATH=build/typing $(BIN)/lint-imports --no-logo
 	@$(BIN)/cython-lint $(CYTHON)
+
+# A copy of the package, which hides the installed one. Python itself has no sanitizers, so their
+# libraries are loaded first, with C++'s for Numba's exceptions. It also never frees all its memory.
+SANITIZED := build/sanitize
+SANITIZERS = $(foreach lib,asan.so ubsan.so stdc++.so.6,$(shell $(CC) -print-file-name=lib$(lib)))
+
+sanitize: $(VENV)/.installed-dev
+	PLYSTORM_SANITIZE=1 $(BIN)/python setup.py --quiet build \
+		--build-base $(SANITIZED) --build-lib $(SANITIZED)/lib
+	PYTHONPATH=$(abspath $(SANITIZED)/lib) LD_PRELOAD='$(SANITIZERS)' PYTHONMALLOC=malloc \
+		ASAN_OPTIONS=detect_leaks=0 \
+		$(PYTEST) --capture=sys -m 'not cluster and not slow' \
+		tests/scoring tests/engine/test_arrays.py $(ARGS)
 
 # By way of the source archive, so that nothing built here gets in.
 wheel: $(VENV)/.installed-dev

@@ -14,6 +14,10 @@ X86 = platform.machine() == "x86_64"
 # One such build serves every later Python. `make wheel` asks for it.
 STABLE_ABI = bool(os.environ.get("PLYSTORM_ABI3"))
 FLAGS = ["-O3", "-g0", *(["-DPy_LIMITED_API=0x030B0000"] if STABLE_ABI else [])]
+# `make sanitize` asks for these. Python's own flags would let signed numbers overflow unreported.
+if os.environ.get("PLYSTORM_SANITIZE"):
+    FLAGS = ["-O1", "-g1", "-fno-wrapv", "-fsanitize=address,undefined"]
+    FLAGS += ["-fno-sanitize-recover=all"]
 
 DIRECTIVES = {
     "language_level": 3,
