@@ -231,9 +231,8 @@ class BaseEngine(ABC):
             return request if isinstance(request, Reply) else Reply(request)
         if isinstance(request, RequestError):
             return Reply.addressed(error_fields(request), None, None)
-        fields = (
-            with_defaults(shared, _fields_of(request, {})) if shared else _fields_of(request, {})
-        )
+        fields = _fields_of(request, {})
+        fields = with_defaults(shared, fields) if shared else fields
         try:
             ticket = self._ticket(fields, None)
         except RequestError as error:
@@ -245,7 +244,6 @@ class BaseEngine(ABC):
 
     def _abandon(self, started: Ticket | Reply) -> None:
         if isinstance(started, Ticket) and started.is_running:
-            started.unwanted = True
             self._cancel(started)
 
 
@@ -260,9 +258,8 @@ os.register_at_fork(after_in_child=_tell_engines_of_fork)
 
 def _fields_of(request: Asked | None, fields: Mapping[str, Any]) -> Mapping[str, Any]:
     if request is not None:
-        fields = (
-            {**request, **fields} if isinstance(request, Mapping) else {"board": request, **fields}
-        )
+        asked = request if isinstance(request, Mapping) else {"board": request}
+        fields = {**asked, **fields}
     converted: Mapping[str, Any] = plain(fields)
     return converted
 

@@ -57,8 +57,6 @@ class Ticket:
         self.request = request
         self.future: Future[Reply] = Future()
         self.future.set_running_or_notify_cancel()
-        self.unwanted = False
-        """Set by a cancel, which may come before the engine has the request."""
         self._on_progress = on_progress
         self._pid = os.getpid()
 

@@ -49,9 +49,6 @@ class Search(Protocol):
         Every call makes progress, and pauses do not change the result.
         """
 
-    def pause(self) -> None:
-        """Make a `run` on another thread return early."""
-
     def bounds(self) -> tuple[int, int]:
         """The lower and upper bound proved so far."""
 

@@ -1,4 +1,4 @@
-"""Costly table entries, as bytes. `kernel/costly.pxi` writes and reads them."""
+"""Costly table entries, as bytes. `kernel/common/costly.pxi` writes and reads them."""
 
 import zlib
 

@@ -8,6 +8,7 @@ from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, from_root, is_de
 Range = tuple[int, int]
 """A lower and an upper bound. -WIN and WIN say nothing."""
 
+_ANY_MARGIN = -HEURISTIC_LIMIT, HEURISTIC_LIMIT
 _OPPOSITE = {"exact": "exact", "upper": "lower", "lower": "upper", None: None}
 
 
@@ -50,19 +51,15 @@ class Value(NamedTuple):
         Short of a solve, only a win or a loss is a proof. Any other score proves that neither comes
         within the horizon, which says nothing of a margin, and which a selective search lacks.
         """
-        if depth == SOLVE and not margins:
-            return cls(lower, upper)
-        low, high = max(lower, -HEURISTIC_LIMIT), min(upper, HEURISTIC_LIMIT)
+        heuristic = max(lower, -HEURISTIC_LIMIT), min(upper, HEURISTIC_LIMIT)
         if depth == SOLVE:
-            return cls(low, high)
-        reach = HEURISTIC_LIMIT if margins else WIN - 1 - depth * has_horizon
-        is_estimated = low <= high and (low, high) != (-HEURISTIC_LIMIT, HEURISTIC_LIMIT)
-        return cls(
-            -reach if margins else lower if lower > HEURISTIC_LIMIT else min(lower, -reach),
-            reach if margins else upper if upper < -HEURISTIC_LIMIT else max(upper, reach),
-            (low, high) if is_estimated else None,
-            depth,
-        )
+            return cls(*heuristic) if margins else cls(lower, upper)
+        says_nothing = heuristic[0] > heuristic[1] or heuristic == _ANY_MARGIN
+        horizon = WIN - 1 - depth * has_horizon
+        lower = lower if lower > HEURISTIC_LIMIT else min(lower, -horizon)
+        upper = upper if upper < -HEURISTIC_LIMIT else max(upper, horizon)
+        proved = _ANY_MARGIN if margins else (lower, upper)
+        return cls(*proved, None if says_nothing else heuristic, depth)
 
     @classmethod
     def claimed(cls, claim: Claim) -> "Value":
@@ -77,10 +74,7 @@ class Value(NamedTuple):
             return cls()
         if outcome is None:
             return cls(estimate=(score, score))
-        return cls(
-            score if exact or score >= 0 else -WIN,
-            score if exact or score <= 0 else WIN,
-        )
+        return cls(score if exact or score >= 0 else -WIN, score if exact or score <= 0 else WIN)
 
     @classmethod
     def best_of(cls, moves: Iterable["Value"]) -> "Value":
@@ -113,19 +107,20 @@ class Value(NamedTuple):
         return score
 
     @property
-    def proof(self) -> "Value":
-        return Value(self.lower, self.upper)
-
-    @property
     def merit(self) -> tuple[int, bool, int, int, int]:
         """A secured win or draw, else the best estimate among moves that are not seen to lose."""
         lower, upper, estimate, _ = self
         low, high = (min(max(each, lower), upper) for each in estimate or (lower, upper))
         if self.plies:
-            low, high = (lower, upper) if lower > 0 else (upper, lower)  # a loss may come latest
+            # The surest quick win, or the loss that may come latest.
+            low, high = (lower, upper) if lower > 0 else (upper, lower)
         elif low <= -HEURISTIC_LIMIT:
             low = -WIN  # that it loses no sooner than some ply tells only how far it was searched
         return max(lower, -1), upper >= 0, low, high, lower
+
+    def at(self, depth: int) -> "Value":
+        """Without an estimate that looks less far ahead than that."""
+        return self if self.depth >= depth else Value(self.lower, self.upper)
 
     def settles(self, alpha: int, beta: int) -> bool:
         return self.lower >= beta or self.upper <= alpha or self.lower == self.upper

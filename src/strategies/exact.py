@@ -72,10 +72,8 @@ class ExactTree(SearchTree):
         }
         estimates = self.values(depth, root, self.moves)[1]
         is_solved = depth == SOLVE or self._is_decided()
-        # A solved reply stands for a greater depth than the iteration that its estimates are from.
-        is_current = not is_solved or depth == self.request.depth
         values = {
-            move: estimates[move].within(proofs[move]) if is_current else proofs[move]
+            move: estimates[move].within(proofs[move])
             for move in self.moves
             if move in listed or not listed
         }
@@ -103,7 +101,7 @@ class ExactTree(SearchTree):
         lines = [
             self._line(each, move)
             for depth, each in self._trusted().items()
-            if self.values(depth, each, self.moves)[1][move].proof == proofs[move]
+            if self.values(depth, each, self.moves)[1][move][:2] == proofs[move][:2]
         ]
         return max(lines, key=len, default=[move])
 

@@ -23,7 +23,9 @@ def reply_fields(
     if request.level < BEST_LEVEL and move and stopped and found.looks != {}:
         move = choose_move(request, scores, found.looks)
         value = value if move == found.best else found.moves[move]
-    score, outcome, plies, exact = _headline(value, found.moves[move] if move else value)
+    score, outcome, plies, exact = _headline(
+        value, found.moves[move] if move else value, found.depth
+    )
     reply = {
         "status": "done" if stopped else "progress",
         "game": game.name,
@@ -57,8 +59,8 @@ def position_status(game: Rules[Any], position: Position) -> dict[str, Any]:
 
 
 def _scores(request: Request, found: RootMoves, best: str) -> list[dict[str, Any]]:
-    beta = request.window[1]
-    ranked = [_move_score(move, value, move == best, beta) for move, value in found.moves.items()]
+    beta, depth, moves = request.window[1], found.depth, found.moves.items()
+    ranked = [_move_score(move, value, move == best, beta, depth) for move, value in moves]
     ranked.sort(key=_RANK, reverse=True)
     scores = [each.copy() for _, each in ranked]
     for each in scores[: request.lines] if request.lines else ():
@@ -71,17 +73,22 @@ def _scores(request: Request, found: RootMoves, best: str) -> list[dict[str, Any
 
 
 @lru_cache(maxsize=4096)
-def _headline(value: Value, move: Value) -> tuple[int | None, str | None, int | None, bool]:
+def _headline(value: Value, move: Value, depth: int) -> tuple[Any, ...]:
     """Until the outcome is proved, the score is the chosen move's estimate."""
-    score = value.score if value.outcome else None if move.outcome == "loss" else move.score
+    score = (
+        value.score if value.outcome else None if move.outcome == "loss" else move.at(depth).score
+    )
     return score, value.outcome, value.plies, value.exact
 
 
 @lru_cache(maxsize=16_384)
-def _move_score(move: str, value: Value, is_best: bool, beta: int) -> tuple[Any, dict[str, Any]]:
+def _move_score(
+    move: str, value: Value, is_best: bool, beta: int, depth: int
+) -> tuple[Any, dict[str, Any]]:
     """With its rank. Of two moves with one score, the one that is known to reach it is higher."""
     reaches = value.lower >= beta
-    score, bound, proved = value.shown(is_best or reaches)
+    # A solved reply stands for a greater depth than its last iteration, whose estimates must go.
+    score, bound, proved = value.at(depth).shown(is_best or reaches)
     sign = -2 if score is None else _SIGNS.get(value.outcome or "", 0)
     return (is_best, reaches, sign, score or 0, bound != "upper"), {
         "move": move,

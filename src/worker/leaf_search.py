@@ -161,16 +161,10 @@ class LeafSearch:
         lines = self._best_lines(search)
         for moves, current in frames:
             ply, again = len(path), extra_turns(self._request, path)
-            children = [
-                (
-                    move,
-                    (
-                        *across(to_root(lower, ply), to_root(upper, ply), move in again),
-                        lines.pop(move, ())[1:],
-                    ),
-                )
-                for move, lower, upper in moves
-            ]
+            children = []
+            for move, lower, upper in moves:
+                lower, upper = across(to_root(lower, ply), to_root(upper, ply), move in again)
+                children.append((move, (lower, upper, lines.pop(move, ())[1:])))
             results.append((depth, path, bounds, children))
             if current is None:
                 break

@@ -99,8 +99,6 @@ def quick_reply(
     valued = len(moves) if request.all_scores else request.lines or 1
     is_solved = depth == SOLVE or are_settled(values.values(), valued, request.window)
     stopped = "solved" if is_solved else "depth" if depth == request.depth else "deadline"
-    if is_solved and depth != SOLVE and depth != request.depth:
-        values = {move: each.proof for move, each in values.items()}
     # A search of the root has a line for its best move alone.
     (best,) = lines if len(lines) == 1 else [best_move(lines, values, request.window[1])]
     found = RootMoves(

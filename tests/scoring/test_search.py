@@ -1,10 +1,8 @@
 """Every kernel against plain minimax."""
 
-import math
 import random
 import shutil
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
@@ -145,14 +143,12 @@ def test_every_tictactoe_position(table):
     assert seen == 4520
 
 
-def test_a_run_makes_progress_and_ends_on_time_or_when_paused(table):
+def test_a_run_makes_progress_and_ends_on_time_or_at_its_nodes(table):
     game = game_named("connect4:9x7")
     search = new_search(game, table)
     search.start(game.start(), SOLVE, -1, 1)
     assert not search.run(0)
     assert search.nodes > 1
-    threading.Timer(0.01, search.pause).start()
-    assert not search.run(math.inf)
     nodes = search.nodes
     assert not search.run(0, nodes=5000)
     assert search.nodes == nodes + 5000

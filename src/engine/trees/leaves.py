@@ -1,11 +1,10 @@
 """Searches the leaves of a shown tree, in a place that the request's plan allows."""
 
-import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 from plystorm.engine.trees.sources import LeafBounds
+from plystorm.errors import Unavailable
 from plystorm.games.rules import Position
 from plystorm.protocol.position import game_fields
 from plystorm.protocol.reply import Reply
@@ -44,7 +43,7 @@ def on_this_thread(
 
 
 def on_slots(
-    request: Request, depth: int, time_left: TimeLeft, ask: Callable[[dict[str, Any]], Reply]
+    request: Request, depth: int, time_left: TimeLeft, ask: Callable[..., Reply]
 ) -> LeafBounds:
     """Each leaf's parent is a request of its own, for the values of all of its moves."""
     game = request.game
@@ -55,8 +54,10 @@ def on_slots(
             raise OutOfTime
         fields = {**game_fields(game), "board": game.format(parent), "to_move": parent.to_move}
         fields |= {"solve": True} if depth == SOLVE else {"depth": depth - ply}
-        fields |= {"all_scores": True, "fresh_table": request.fresh_table}
-        reply = ask(fields | {"deadline_ms": math.ceil(1000 * seconds)})
+        try:
+            reply = ask(fields, all_scores=True, fresh_table=request.fresh_table, timeout=seconds)
+        except Unavailable:
+            raise OutOfTime from None
         if reply.stopped not in ("solved", "depth"):
             raise OutOfTime
         return {each["move"]: to_root(each["score"], ply) for each in reply.scores}

@@ -51,7 +51,7 @@ cdef class Search(BaseSearch):
         cdef int cells = len(self.rules.names)
         if (mine | theirs) >> cells or mine & theirs or (mine | theirs).bit_count() == cells:
             raise ValueError(f"{position} is not an unfinished position of this game")
-        self.before_start(depth, alpha, beta)
+        check_question(depth, alpha, beta)
         cdef int side = to_move == "O"
         cdef bytes my_bytes = mine.to_bytes(50, "little")
         cdef bytes their_bytes = theirs.to_bytes(50, "little")

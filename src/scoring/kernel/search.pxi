@@ -110,7 +110,7 @@ cdef class Search(BaseSearch):
         cdef Board board = board_of(grid, bits_of(position[0]), bits_of(position[1]))
         if (board.mine | board.theirs) & ~grid.full or board.mine & board.theirs or not board.empty:
             raise ValueError(f"{position} is not an unfinished position of this game")
-        self.before_start(depth, alpha, beta)
+        check_question(depth, alpha, beta)
         start_search(&self.state, board, depth, alpha, beta, True)
 
     def bounds(self):

@@ -45,7 +45,7 @@ class WithEndlessSolves:
     def start(self, position: Position, depth: int, alpha: int, beta: int) -> None:
         self._search.start(position, depth, alpha, beta)
         self._position, self._window = position, (alpha, beta)
-        self._earlier_nodes, self._paused = 0, False
+        self._earlier_nodes = 0
         self._lower, self._upper = -WIN, WIN
         self._line: list[str] = []
         self._frames: list[Frame] = []
@@ -54,7 +54,6 @@ class WithEndlessSolves:
 
     def run(self, seconds: float, nodes: int = 0) -> bool:
         until, most = perf_counter() + seconds, self.nodes + nodes if nodes else math.inf
-        self._paused = False
         try:
             if self._steps is None:
                 try:
@@ -62,17 +61,13 @@ class WithEndlessSolves:
                 except Endless:
                     self._steps = self._solve()
             for _ in self._steps:
-                if self._paused or perf_counter() >= until or self.nodes >= most:
+                if perf_counter() >= until or self.nodes >= most:
                     return False
         except RequestError:
             raise
         except (Exception, SystemExit) as error:
             raise self._plugin.raised(error) from error
         return True
-
-    def pause(self) -> None:
-        self._paused = True
-        self._search.pause()
 
     def bounds(self) -> tuple[int, int]:
         return (self._lower, self._upper) if self._steps else self._search.bounds()

@@ -88,9 +88,6 @@ class PluginSearch(AlphaBeta):
                 return False
         return True
 
-    def pause(self) -> None:
-        self._pause_at = 0.0
-
     def bounds(self) -> tuple[int, int]:
         return self._lower, self._upper
 

@@ -50,7 +50,7 @@ cdef class Search(BaseSearch):
 
     def start(self, position, int depth, int alpha, int beta):
         cdef State *state = &self.state
-        self.before_start(depth, alpha, beta)
+        check_question(depth, alpha, beta)
         for at in range(state.size):
             state.root.integers[at] = position.state[at]
         memset(state.history, 0, sizeof(state.history))

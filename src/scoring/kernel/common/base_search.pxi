@@ -55,7 +55,6 @@ cdef class BaseSearch:
     cdef object table
     cdef Search follower     # made when follower.pxi first needs it
     cdef int clock_interval  # nodes between looks at the clock
-    cdef Word paused
     cdef void *blocks[8]
     cdef int block_count
 
@@ -74,19 +73,13 @@ cdef class BaseSearch:
     def run(self, double seconds, long long nodes=0):
         cdef State *state = &self.state
         cdef long long node_limit = state.nodes + nodes if nodes > 0 else LLONG_MAX
-        cdef bint spent
         with nogil:
             self.before_run()
             deadline = seconds_now() + seconds
             while not search_root(state, min(self.clock_interval, node_limit - state.nodes)):
-                spent = state.nodes >= node_limit if nodes > 0 else seconds_now() >= deadline
-                if spent or load_word(&self.paused):
+                if state.nodes >= node_limit if nodes > 0 else seconds_now() >= deadline:
                     break
-        self.paused = False
         return is_finished(state)
-
-    def pause(self):
-        store_word(&self.paused, True)
 
     def line(self):
         return best_play(<Search>self)
@@ -128,8 +121,7 @@ cdef class BaseSearch:
     cdef void before_run(self) noexcept nogil:
         """Called on the thread that is about to search, which may differ from run to run."""
 
-    cdef void before_start(self, int depth, int alpha, int beta):
-        """Refuses an impossible depth or window, and forgets a pause meant for the last search."""
-        if depth < 0 or not -WIN <= alpha < beta <= WIN:
-            raise ValueError(f"cannot search to depth {depth} in the window ({alpha}, {beta})")
-        self.paused = False
+
+cdef check_question(int depth, int alpha, int beta):
+    if depth < 0 or not -WIN <= alpha < beta <= WIN:
+        raise ValueError(f"cannot search to depth {depth} in the window ({alpha}, {beta})")
