@@ -12,7 +12,6 @@ from plystorm.games.catalog import game_named
 from plystorm.games.rules import Diagram
 from plystorm.protocol.reply import MoveScore, Reply, claim_in
 
-_NARROWEST = 3
 _WIDEST_WITH_VALUES = 8
 _LISTED_MOVES = 10
 _STYLE_CODE = re.compile(r"\x1b\[[0-9;]*m")
@@ -53,12 +52,14 @@ def draw_board(reply: Reply, first_column: int = 1) -> str:
     if diagram is None:
         listed = [f"  {printable(move)}: {value}" for move, value in values.items()]
         return "\n".join([board_as_text(reply.board), "", *listed]).rstrip()
-    if diagram.row_names:
-        return "\n".join(_with_values_in_cells(diagram, reply, values))
-    # Values under the columns would spread them too far apart to see a diagonal.
-    listed = [f"  {move}: {values[move]}" for move in diagram.targets if move in values]
-    blank = " " * _NARROWEST * len(diagram.column_names)
-    pairs = zip_longest(_table(_cells(diagram, {})), listed, fillvalue=blank)
+    in_cells, beside = _placed_values(diagram, reply, values)
+    cells = [_mark(mark) for mark in "".join(diagram.rows)]
+    for move, value in in_cells.items():
+        cells[diagram.targets[move]] = value
+    widest = max(len(_STYLE_CODE.sub("", each)) for each in (*cells, *diagram.column_names))
+    width = (widest + 1) | 1  # An odd width puts the marks in the very middle.
+    blank = " " * width * len(diagram.column_names)
+    pairs = zip_longest(grid(diagram, cells, width), beside, fillvalue=blank)
     return "\n".join((row + value).rstrip() for row, value in pairs)
 
 
@@ -67,24 +68,18 @@ def board_as_text(board: str) -> str:
     return "\n".join(map(printable, re.split("[/\n]", board)))
 
 
-def _with_values_in_cells(diagram: Diagram, reply: Reply, values: dict[str, str]) -> list[str]:
-    listed = []
+def _placed_values(
+    diagram: Diagram, reply: Reply, values: dict[str, str]
+) -> tuple[dict[str, str], list[str]]:
+    """What goes in the moves' cells, and the lines that stand beside the board."""
+    if not diagram.row_names:
+        # Values under the columns would spread them too far apart to see a diagonal.
+        return {}, [f"  {move}: {values[move]}" for move in diagram.targets if move in values]
     if len(diagram.column_names) > _WIDEST_WITH_VALUES:
         # Values in the cells would not fit a terminal, so the best few stand beside the board.
-        listed = _best_few(reply, values)
-        values = {reply.move: typer.style("*", "green", bold=True)} if reply.move else {}
-    names = [typer.style(f"{name:>2} ", dim=True) for name in ("", *diagram.row_names)]
-    rows = zip_longest(names, _table(_cells(diagram, values)), listed, fillvalue="")
-    return ["".join(parts).rstrip() for parts in rows]
-
-
-def _cells(diagram: Diagram, values: dict[str, str]) -> list[list[str]]:
-    """The columns' names, then the rows, with each of these values in its move's cell."""
-    rows = [[_mark(mark) for mark in row] for row in diagram.rows]
-    for move, value in values.items():
-        row, column = divmod(diagram.targets[move], len(diagram.column_names))
-        rows[row][column] = value
-    return [[typer.style(name, dim=True) for name in diagram.column_names], *rows]
+        star = {reply.move: typer.style("*", "green", bold=True)} if reply.move else {}
+        return star, _best_few(reply, values)
+    return values, []
 
 
 def _best_few(reply: Reply, values: dict[str, str]) -> list[str]:
@@ -116,13 +111,20 @@ def _values(reply: Reply) -> dict[str, str]:
     return cells
 
 
-def _table(rows: Sequence[Sequence[str]]) -> list[str]:
-    # An odd width puts the marks in the very middle.
-    width = (max(len(_STYLE_CODE.sub("", cell)) for row in rows for cell in row) + 1) | 1
-    return ["".join(centred(cell, width) for cell in row) for row in rows]
+def grid(
+    diagram: Diagram, cells: Sequence[str], width: int, measure: Callable[[str], int] = len
+) -> list[str]:
+    """The columns' names, and then the cells by rows, each row after its name if it has one."""
+    heading = [typer.style(name, dim=True) for name in diagram.column_names]
+    rows = [heading, *(cells[at : at + len(heading)] for at in range(0, len(cells), len(heading)))]
+    lines = ["".join(centred(cell, width, measure) for cell in row) for row in rows]
+    if not diagram.row_names:
+        return lines
+    named = zip(("", *diagram.row_names), lines, strict=True)
+    return [typer.style(f"{name:>2} ", dim=True) + line for name, line in named]
 
 
-def centred(text: str, width: int, measure: Callable[[str], int] = len) -> str:
+def centred(text: str, width: int, measure: Callable[[str], int]) -> str:
     """Colours take no room. `measure` gives the room that the rest takes."""
     left, extra = divmod(width - measure(_STYLE_CODE.sub("", text)), 2)
     return " " * left + text + " " * (left + extra)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import typer
 from rich.cells import cell_len
 
-from plystorm.cli.board_view import MARK_COLOURS, board_as_text, centred
+from plystorm.cli.board_view import MARK_COLOURS, board_as_text, centred, grid
 from plystorm.cli.scoresheet import Scoresheet
 from plystorm.display.phrases import printable
 from plystorm.games.rules import Diagram
@@ -41,10 +41,5 @@ def _grid(diagram: Diagram, names: Mapping[str, str]) -> list[str]:
         left, right = "[]" if cell == diagram.last else "**" if cell in winning else "  "
         symbol = typer.style(names.get(mark, mark), MARK_COLOURS.get(mark), bold=mark != ".")
         cells.append(left + centred(symbol, width, cell_len) + right)
-    heading = "".join(centred(name, width + 2) for name in diagram.column_names)
-    columns, labels = len(diagram.column_names), typer.style(heading.rstrip(), dim=True)
-    rows = ["".join(cells[at : at + columns]) for at in range(0, len(cells), columns)]
-    if not diagram.row_names:
-        return [*rows, labels]
-    named = zip(diagram.row_names, rows, strict=True)
-    return ["   " + labels, *(typer.style(f"{name:>2} ", dim=True) + row for name, row in named)]
+    heading, *rows = grid(diagram, cells, width + 2, cell_len)
+    return [heading, *rows] if diagram.row_names else [*rows, heading]

@@ -1,13 +1,9 @@
 """What a long solve shows while it runs."""
 
-import shutil
-import sys
-import time
 from bisect import bisect_left
 from collections import deque
-from typing import Self
 
-from plystorm.cli.terminal import note, redraw_line
+from plystorm.cli.terminal import LiveLine
 from plystorm.display.phrases import extent, printable
 from plystorm.engine.long_solve import Standing
 from plystorm.proofs.file import Header
@@ -19,33 +15,19 @@ RATE_LOOKS = 40
 """Nodes are reported in bursts, so their rate is taken over so many looks."""
 
 
-class StatusLine:
-    """Redraws one line on a terminal. Anywhere else it logs a line now and then."""
-
-    def __init__(self, shown: bool) -> None:
-        self._shown = shown
-        self._in_place = shown and sys.stderr.isatty()
-        self._began = time.monotonic()
-        self._log_at = LOG_SECONDS[0]
+class StatusLine(LiveLine):
+    _log_at = LOG_SECONDS[0]
 
     def show(self, text: str) -> None:
-        seconds = time.monotonic() - self._began
+        seconds = self.seconds
         text = f"{_rough(seconds)}  {text}"
-        if self._in_place:
-            redraw_line(text[: shutil.get_terminal_size().columns - 1])
-        elif self._shown and seconds >= self._log_at:
+        self.draw(text)
+        if seconds >= self._log_at:
             self._log_at = seconds + min(max(seconds / 2, LOG_SECONDS[0]), LOG_SECONDS[1])
-            note(text)
+            self.log(text)
 
     def show_searched(self, done: int, bounds: int) -> None:
         self.show(f"{done:,} of the file's {bounds:,} bounds searched again")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._in_place:
-            redraw_line("")
 
 
 class SolveView:

@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import TextIO
+from typing import Self, TextIO
 
 import typer
 
@@ -63,22 +65,36 @@ def error_reply(as_json: bool, request_id: str | None = None) -> Iterator[None]:
         raise
 
 
-@contextmanager
-def notice(text: str) -> Iterator[None]:
-    """Says on a terminal what is being waited for, and erases that afterwards."""
-    shown = sys.stderr.isatty()
-    if shown:
-        print(text, end="", file=sys.stderr, flush=True)
-    try:
-        yield
-    finally:
-        if shown:
-            redraw_line("")
+class LiveLine:
+    """Progress on standard error: on a terminal one line, which is erased in the end."""
 
+    def __init__(self, shown: bool = True) -> None:
+        self._draws = shown and sys.stderr.isatty()
+        self._logs = shown and not self._draws
+        self._began = time.monotonic()
+        self._drawn = ""
 
-def redraw_line(text: str) -> None:
-    """Replaces the current line of standard error, which must be a terminal."""
-    print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    def draw(self, text: str) -> None:
+        """Replaces the line, if this is a terminal."""
+        if self._draws and text != self._drawn:
+            self._drawn = text
+            fitting = text[: shutil.get_terminal_size().columns - 1]
+            print(f"\r\x1b[K{fitting}", end="", file=sys.stderr, flush=True)
+
+    def log(self, text: str) -> None:
+        """Adds a line, if this is not a terminal."""
+        if self._logs:
+            note(text)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.draw("")
 
 
 def note(text: str) -> None:

@@ -147,7 +147,8 @@ class _GameLoop:
         return False
 
     def _ask_engine(self, **changes: Any) -> Reply:
-        with terminal.notice("Thinking..."):
+        with terminal.LiveLine() as line:
+            line.draw("Thinking...")
             request = self.search | self.sheet.fields | changes
             return self.engine.analyze(request, timeout=self.timeout)
 

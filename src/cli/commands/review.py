@@ -61,7 +61,8 @@ def review(
     with engine.open() as opened:
         write(layout.header)
         for entry in entries:
-            with terminal.notice(f"Reviewing line {entry.line}..." if source else "Reviewing..."):
+            with terminal.LiveLine() as line:
+                line.draw(f"Reviewing line {entry.line}..." if source else "Reviewing...")
                 reviewed = _review(opened, entry, defaults.limits, engine.timeout)
             if reviewed.error and source:
                 reviewed.error = entry.locate(reviewed.error)
