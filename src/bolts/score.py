@@ -9,7 +9,6 @@ import math
 import os
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +16,6 @@ from pystorm.component import Tuple
 
 from plystorm.coordinator.batches import score_positions
 from plystorm.coordinator.cheap import score_children
-from plystorm.errors import SetupError
 from plystorm.games.catalog import registry
 from plystorm.scoring.array.scorer import compile_ahead
 from plystorm.scoring.table import TranspositionTable
@@ -43,12 +41,6 @@ def linger_poll_seconds(slots: int) -> float:
     return max(0.002, slots / 8000)
 
 
-def _compile_games() -> None:
-    with suppress(SetupError):  # a request for a game says why the installed ones cannot be listed
-        registry.classes()
-    compile_ahead(registry.loaded())
-
-
 class ScoreBolt(BatchBolt):
     outputs = streams("reports", "values")
 
@@ -61,7 +53,7 @@ class ScoreBolt(BatchBolt):
                 self.fail(tuple_id)
         super().initialize(storm_conf, context)
         if context["componentid"] == SLOTS_COMPONENT:
-            self.run_at_length(_compile_games)
+            self.run_at_length(lambda: compile_ahead(registry.found()))
 
     def prepare(self) -> None:
         remove_earlier_tables_soon(self.deployment)

@@ -12,12 +12,15 @@ from plystorm.engine.base import BaseEngine
 from plystorm.settings import Settings
 from plystorm.web import schemas
 from plystorm.web.access import OPEN_PATH, AccessControl
-from plystorm.web.monitoring import HealthCheck, HttpMetrics, TimingMiddleware
+from plystorm.web.monitoring import HealthCheck, TimingMiddleware, metrics_registry
 from plystorm.web.responses import handle_errors
 from plystorm.web.routes import analysis, games, page, status, tictoc, trees
 from plystorm.web.searches import RunningSearches
 from plystorm.web.services import Services
 from plystorm.web.stored.database import Database
+from plystorm.web.stored.game_service import GameService
+from plystorm.web.stored.game_store import GameStore
+from plystorm.web.stored.tictoc import Tictoc
 
 
 def create_app(
@@ -40,9 +43,12 @@ def create_app(
         redoc_url=None,  # it fetches a logo from outside
     )
     searches = RunningSearches(engine, max_searches, timeout)
-    metrics = HttpMetrics(searches, collectors)
+    metrics = metrics_registry(searches, collectors)
     limits = Settings.load().limits
-    app.state.services = Services(engine, limits, searches, database, HealthCheck(engine), metrics)
+    game_service, health = GameService(GameStore(database), limits), HealthCheck(engine)
+    app.state.services = Services(
+        engine, limits, searches, game_service, Tictoc(database, limits), health, metrics
+    )
 
     for routes in (analysis, trees, games, tictoc, status, page):
         app.include_router(routes.router)

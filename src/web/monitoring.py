@@ -40,32 +40,28 @@ class HealthCheck:
             raise Unavailable("the engine does not answer")
 
 
-class HttpMetrics:
-    def __init__(self, searches: Sized, others: Iterable[Collector]) -> None:
-        self.registry = CollectorRegistry()
-        for collector in (ProcessCollector(registry=None), *others):
-            self.registry.register(collector)
-        Gauge(
-            "plystorm_http_open_searches",
-            "HTTP requests that are waiting for the engine.",
-            registry=self.registry,
-        ).set_function(searches.__len__)
-        seconds = Histogram(
-            "plystorm_http_response_seconds",
-            "From a request's arrival to the end of its response.",
-            ["route", "status"],
-            buckets=_BUCKETS,
-            registry=self.registry,
-        )
-        self.seconds_for = cache(seconds.labels)
+def metrics_registry(searches: Sized, others: Iterable[Collector]) -> CollectorRegistry:
+    registry = CollectorRegistry()
+    for collector in (ProcessCollector(registry=None), *others):
+        registry.register(collector)
+    meaning = "HTTP requests that are waiting for the engine."
+    Gauge("plystorm_http_open_searches", meaning, registry=registry).set_function(searches.__len__)
+    return registry
 
 
 class TimingMiddleware:
     """Labels each time by the route's pattern, so that callers cannot create labels."""
 
-    def __init__(self, app: ASGIApp, metrics: HttpMetrics) -> None:
+    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
         self._app = app
-        self._metrics = metrics
+        seconds = Histogram(
+            "plystorm_http_response_seconds",
+            "From a request's arrival to the end of its response.",
+            ["route", "status"],
+            buckets=_BUCKETS,
+            registry=registry,
+        )
+        self._seconds_for = cache(seconds.labels)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         began, status = time.perf_counter(), 500
@@ -79,4 +75,4 @@ class TimingMiddleware:
             await self._app(scope, receive, noting_status)
         finally:
             route = getattr(scope.get("route"), "path", "other")
-            self._metrics.seconds_for(route, status).observe(time.perf_counter() - began)
+            self._seconds_for(route, status).observe(time.perf_counter() - began)

@@ -4,17 +4,17 @@ These models check nothing. The protocol's own parser does, so that its messages
 over HTTP as everywhere else.
 """
 
-from collections.abc import Iterable
-from typing import Any, Literal
+from collections.abc import Collection, Iterable
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from plystorm.games.catalog import FAMILIES, built_in_game
+from plystorm.protocol import reply
 from plystorm.protocol.request import BEST_LEVEL, DECLARED
 from plystorm.protocol.values import WholeNumber
 
 Side = Literal["X", "O"]
-Outcome = Literal["win", "loss", "draw"]
 
 
 class _Body(BaseModel):
@@ -77,44 +77,33 @@ class Cancel(_Body):
     """The request's id."""
 
 
-class MoveScore(BaseModel):
-    move: str
-    score: int | None
-    bound: Literal["exact", "upper", "lower"] | None
-    outcome: Outcome | None
-    plies: int | None
-    line: list[str] | None = None
-    """Only with `lines`, for so many of the best moves."""
+_CHOICES: dict[str, Any] = {
+    "status": Literal["done", "progress"],
+    "to_move": Side,
+    "winner": Side | None,
+    "outcome": Literal["win", "loss", "draw"] | None,
+    "bound": Literal["exact", "upper", "lower"] | None,
+    "stopped": Literal["solved", "depth", "time", "deadline", "cancelled", "limit"] | None,
+}
 
 
-class After(BaseModel):
-    board: str
-    over: bool
-    winner: Side | None
+def _of_reply(kind: type, optional: Collection[str], text: str, **nested: Any) -> Any:
+    """A model of the fields that `kind` declares, each as a `_Field[TYPE]`."""
+    described: dict[str, Any] = {name: (model, ...) for name, model in nested.items()}
+    for name, field in vars(kind).items():
+        for declared in get_args(getattr(field, "__orig_class__", None)):
+            described[name] = _CHOICES.get(name, declared), None if name in optional else ...
+    return create_model(kind.__name__, __doc__=text, **described)
 
 
-class Reply(BaseModel):
-    """Scores are seen by the side to move. A win in n plies is 1,000,000 - n, or its margin."""
-
-    id: str | int | None
-    meta: Any = None
-    status: Literal["done", "progress"]
-    game: str
-    board: str
-    to_move: Side
-    move: str | None
-    score: int | None
-    outcome: Outcome | None
-    plies: int | None
-    exact: bool
-    line: list[str]
-    scores: list[MoveScore]
-    after: After
-    stopped: Literal["solved", "depth", "time", "deadline", "cancelled", "limit"] | None
-    depth: int
-    nodes: int
-    elapsed_ms: float
-    reached: bool | None = None
+_MoveScore = _of_reply(reply.MoveScore, ["line", "proved"], "Only `lines` adds a `line`.")
+Reply = _of_reply(
+    reply.Reply,
+    ["meta", "reached", "digest", "redis_key", "positions", "leaves", "games"],
+    "Scores are seen by the side to move. A win in n plies is 1,000,000 - n, or its margin.",
+    scores=list[_MoveScore],  # type: ignore[valid-type]
+    after=_of_reply(reply.After, [], "The position once the reply's move is played."),
+)
 
 
 class Fault(BaseModel):

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from fastapi import Request
+from prometheus_client import CollectorRegistry
 
 from plystorm.engine.base import BaseEngine
 from plystorm.settings import Limits
-from plystorm.web.monitoring import HealthCheck, HttpMetrics
+from plystorm.web.monitoring import HealthCheck
 from plystorm.web.searches import RunningSearches
-from plystorm.web.stored.database import Database
+from plystorm.web.stored.game_service import GameService
+from plystorm.web.stored.tictoc import Tictoc
 
 
 @dataclass(frozen=True)
@@ -16,9 +18,10 @@ class Services:
     engine: BaseEngine
     limits: Limits
     searches: RunningSearches
-    database: Database
+    games: GameService
+    tictoc: Tictoc
     health: HealthCheck
-    metrics: HttpMetrics
+    metrics: CollectorRegistry
 
 
 def services_of(request: Request) -> Services:

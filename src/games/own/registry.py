@@ -85,6 +85,12 @@ class Registry:
         """Without a look for entry points."""
         return list(self._classes.values())
 
+    def found(self) -> list[GameClass]:
+        """With the installed ones. If those cannot be listed, a request for a game says why."""
+        with suppress(SetupError):
+            self.classes()
+        return self.loaded()
+
     def classes(self) -> dict[str, GameClass]:
         """By family. Entry points are slow to list, so they wait until a plug-in is asked for."""
         with self._lock:

@@ -1,22 +1,21 @@
 """Routes for stored games. Those that are not `async` run on FastAPI's threads."""
 
 import asyncio
-from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.review import MoveReview, review_game
-from plystorm.errors import RequestError, SetupError
+from plystorm.errors import RequestError
 from plystorm.games.catalog import FAMILIES, registry
 from plystorm.games.rules import Appearance
 from plystorm.web import schemas
 from plystorm.web.bodies import read_object
 from plystorm.web.positions import Position, describe
 from plystorm.web.services import services_of
-from plystorm.web.stored.game_service import Game, GameService
-from plystorm.web.stored.game_store import GameStore, Page
+from plystorm.web.stored.game_service import Game
+from plystorm.web.stored.game_store import Page
 from plystorm.web.stored.terms import EXPORTED
 
 REVIEW_MS = 200
@@ -34,7 +33,7 @@ async def create_game(request: Request, response: Response) -> Game:
     services = services_of(request)
     fields = await read_object(request, services.limits, schemas.NewGame.model_fields)
     game = await services.searches.run(
-        request, lambda engine: _service(request).create(engine, fields)
+        request, lambda engine: services.games.create(engine, fields)
     )
     response.headers["Location"] = f"/v1/games/{game.id}"
     return game
@@ -47,17 +46,17 @@ def list_games(
     before: Annotated[int | None, Query(ge=0, le=2**53, description="A page's `next`.")] = None,
 ) -> Page:
     """Newest first."""
-    return _store(request).page(limit, before)
+    return services_of(request).games.store.page(limit, before)
 
 
 @router.get("/games/{game_id}")
 def get_game(request: Request, game_id: str) -> Game:
-    return _service(request).get(game_id)
+    return services_of(request).games.get(game_id)
 
 
 @router.delete("/games/{game_id}", status_code=204)
 def delete_game(request: Request, game_id: str) -> None:
-    _store(request).delete(game_id)
+    services_of(request).games.store.delete(game_id)
 
 
 @router.post(
@@ -71,8 +70,7 @@ async def move(request: Request, game_id: str) -> Game:
         if fields.get(name) is None:
             raise RequestError("bad_field", name, f"{name} is missing: it is {meaning}")
     return await services.searches.run(
-        request,
-        lambda engine: _service(request).move(engine, game_id, fields),
+        request, lambda engine: services.games.move(engine, game_id, fields)
     )
 
 
@@ -81,7 +79,7 @@ async def undo(request: Request, game_id: str) -> Game:
     """Takes back a person's last move, and the engine's answer to it."""
     is_json = "json" in request.headers.get("content-type", "")
     fields = await read_object(request, services_of(request).limits) if is_json else {}
-    return await asyncio.to_thread(_service(request).undo, game_id, fields.get("seen"))
+    return await asyncio.to_thread(services_of(request).games.undo, game_id, fields.get("seen"))
 
 
 @router.patch("/games/{game_id}", openapi_extra=schemas.body(schemas.NewTerms, {"level": 4}))
@@ -90,14 +88,14 @@ async def change_terms(request: Request, game_id: str) -> Game:
     services = services_of(request)
     fields = await read_object(request, services.limits, schemas.NewTerms.model_fields)
     return await services.searches.run(
-        request, lambda engine: _service(request).change(engine, game_id, fields)
+        request, lambda engine: services.games.change(engine, game_id, fields)
     )
 
 
 @router.get("/games/{game_id}/export")
 def export_game(request: Request, response: Response, game_id: str) -> dict[str, Any]:
     """The game as a request, which `plystorm review` and `POST /v1/games` take as it is."""
-    game, _ = _store(request).load(game_id)
+    game, _ = services_of(request).games.store.load(game_id)
     response.headers["Content-Disposition"] = f'attachment; filename="{game.id}.jsonl"'
     return game.as_request() | {"meta": {name: getattr(game, name) for name in EXPORTED}}
 
@@ -113,7 +111,7 @@ async def review(
     time_ms = time_ms or min(REVIEW_MS, services.limits.time_ms)
 
     def work(engine: BaseEngine) -> list[MoveReview]:
-        game, _ = _store(request).load(game_id)
+        game, _ = services.games.store.load(game_id)
         return review_game(engine, game.as_request() | {"time_ms": time_ms})
 
     return await services.searches.run(request, work)
@@ -136,16 +134,6 @@ def position(
 @router.get("/appearances")
 def appearances() -> dict[str, Appearance]:
     """How the page shows each game, in the menus' order. `*` stands for any other."""
-    with suppress(SetupError):  # a request for a game says why the installed ones cannot be listed
-        registry.classes()
     built_in = {family.name: family.appearance for family in FAMILIES.values()}
-    own = {each.name: Appearance(tree_menu=((each.name, each.name),)) for each in registry.loaded()}
+    own = {each.name: Appearance(tree_menu=((each.name, each.name),)) for each in registry.found()}
     return built_in | own | {"*": Appearance()}
-
-
-def _store(request: Request) -> GameStore:
-    return GameStore(services_of(request).database)
-
-
-def _service(request: Request) -> GameService:
-    return GameService(_store(request), services_of(request).limits)

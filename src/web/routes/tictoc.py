@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from plystorm.web import schemas
 from plystorm.web.bodies import read_object
 from plystorm.web.services import services_of
-from plystorm.web.stored.tictoc import Row, Tictoc
+from plystorm.web.stored.tictoc import Row
 
 router = APIRouter(prefix="/tictoc", tags=["Tictoc"])
 
@@ -27,7 +27,7 @@ class TictocRow(BaseModel):
 
 @router.post("/startnewgame", status_code=201)
 def start_new_game(request: Request) -> Row:
-    return _tictoc(request).start()
+    return services_of(request).tictoc.start()
 
 
 @router.post(
@@ -39,19 +39,17 @@ async def move_and_answer(request: Request) -> Row:
     """The caller's move and the engine's. With letter O on an empty board, the engine opens."""
     services = services_of(request)
     fields = await read_object(request, services.limits)
-    return await services.searches.run(
-        request, lambda engine: _tictoc(request).move(engine, fields)
-    )
+    return await services.searches.run(request, lambda engine: services.tictoc.move(engine, fields))
 
 
 @router.get("/lastsessionapi")
 def newest_row(request: Request) -> list[Row]:
-    return _tictoc(request).newest()
+    return services_of(request).tictoc.newest()
 
 
 @router.get("/list")
 def list_rows(request: Request) -> list[Row]:
-    return _tictoc(request).rows()
+    return services_of(request).tictoc.rows()
 
 
 @router.post(
@@ -61,20 +59,15 @@ def list_rows(request: Request) -> list[Row]:
 )
 async def add_row(request: Request) -> Row:
     fields = await read_object(request, services_of(request).limits)
-    return await run_in_threadpool(_tictoc(request).add, fields)
+    return await run_in_threadpool(services_of(request).tictoc.add, fields)
 
 
 @router.get("/list/{row_id}")
 def get_row(request: Request, row_id: str) -> Row:
-    return _tictoc(request).row(row_id)
+    return services_of(request).tictoc.row(row_id)
 
 
 @router.delete("/deleteall", status_code=204)
 def delete_all_rows(request: Request) -> None:
     """The games of `/v1/games` stay."""
-    _tictoc(request).delete_all()
-
-
-def _tictoc(request: Request) -> Tictoc:
-    services = services_of(request)
-    return Tictoc(services.database, services.limits)
+    services_of(request).tictoc.delete_all()

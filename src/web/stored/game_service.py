@@ -29,17 +29,17 @@ class GameService:
     """Every method may run a plug-in's code, so none may be called on the event loop."""
 
     def __init__(self, store: GameStore, limits: Limits) -> None:
-        self._store = store
+        self.store = store
         self._limits = limits
 
     def create(self, engine: BaseEngine, asked: Mapping[str, Any]) -> Game:
         options = new_terms(asked, self._limits)
         game = self._with_engine_move(engine, _game(options, describe(asked, self._limits)))
-        self._store.add(_narrow(StoredGame, game))
+        self.store.add(_narrow(StoredGame, game))
         return game
 
     def get(self, game_id: str) -> Game:
-        stored, _ = self._store.load(game_id)
+        stored, _ = self.store.load(game_id)
         return self._with_moves(stored, stored.moves)
 
     def move(self, engine: BaseEngine, game_id: str, asked: Mapping[str, Any]) -> Game:
@@ -54,14 +54,14 @@ class GameService:
             field = "move" if error.field == "moves" else error.field
             raise RequestError(error.code, field, error.message) from None
         game = self._with_engine_move(engine, game)
-        self._store.replace(_narrow(StoredGame, game), revision)
+        self.store.replace(_narrow(StoredGame, game), revision)
         return game
 
     def change(self, engine: BaseEngine, game_id: str, asked: Mapping[str, Any]) -> Game:
         stored, revision = self._load(game_id, asked.get("seen"))
         terms = changed_terms(_narrow(GameOptions, stored), asked, self._limits)
         game = self._with_engine_move(engine, _game(terms, self._with_moves(stored, stored.moves)))
-        self._store.replace(_narrow(StoredGame, game), revision)
+        self.store.replace(_narrow(StoredGame, game), revision)
         return game
 
     def undo(self, game_id: str, seen: object = None) -> Game:
@@ -72,12 +72,12 @@ class GameService:
         if not own:
             raise RequestError("conflict", None, "there is no move to take back")
         game = self._with_moves(stored, stored.moves[: own[-1]])
-        self._store.replace(_narrow(StoredGame, game), revision)
+        self.store.replace(_narrow(StoredGame, game), revision)
         return game
 
     def _load(self, game_id: str, seen: object) -> tuple[StoredGame, int]:
         """After an undo and another move, the ply alone would not show that a caller is behind."""
-        stored, revision = self._store.load(game_id)
+        stored, revision = self.store.load(game_id)
         if seen is not None and not isinstance(seen, list):
             raise RequestError("bad_field", "seen", "seen must be the list of the game's moves")
         if seen is not None and seen != stored.moves:
