@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from benchmarks.robot.accuracy import arguments, measure_accuracy
-from plystorm.robot.mat import CORNERS, KIT_SPAN, PRINTED
+from plystorm.robot.mat import CORNERS, DICTIONARY, KIT_SPAN, PRINTED, draw_mat
 from plystorm.robot.pictures import Picture
 from plystorm.robot.simulation.scene import CameraModel, Colour, Cube, Light, Scene, render
 
@@ -40,9 +40,20 @@ def random_scene(seed: int, tilt: float = 35, kit: bool = False) -> tuple[str, S
         camera=_camera(random, tilt, kit),
         light=_light(random),
         table=TABLES[random.integers(len(TABLES))],
-        kit_mat=kit,
+        draw_page=draw_kit_mat if kit else draw_mat,
     )
     return "".join(marks.get(cell, ".") for cell in range(9)), scene
+
+
+def draw_kit_mat(scale: int) -> Picture:
+    """As in photos of the kit: blank, with marker 1 at the top right and 2 at the bottom left."""
+    page = np.full((156 * scale,) * 2, 255, np.uint8)
+    side = 22 * scale
+    near = round((len(page) - KIT_SPAN * scale - side) / 2)
+    start, end = slice(near, near + side), slice(-near - side, -near)
+    page[start, end] = np.rot90(DICTIONARY.generateImageMarker(1, side), -1)
+    page[end, start] = np.rot90(DICTIONARY.generateImageMarker(2, side), 1)
+    return page
 
 
 def photograph(scene: Scene, seed: int) -> Picture:

@@ -107,11 +107,6 @@ class Nimbus:
             self._call("killTopologyWithOpts", self.name, thrift.KillOptions(wait_secs=0))
             wait_until(lambda: not self.topology(), "the old topology to end")
 
-    def rebalance(self, workers: int) -> None:
-        """Spread the running topology over so many workers, as `storm rebalance` does."""
-        options = thrift.RebalanceOptions(wait_secs=0, num_workers=workers)
-        self._call("rebalance", self.name, options)
-
     def _call(self, method: str, *arguments: object) -> Any:
         where = f"Nimbus at {self.host}:{self.port}"
         try:

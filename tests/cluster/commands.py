@@ -1,6 +1,7 @@
 """Running programs as a user would, and checking a cluster's answers."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 import psutil
 
 import plystorm
+from plystorm.cluster.local.services import HOST, component_path
+from plystorm.cluster.local.state import ClusterState
+from plystorm.settings import CLUSTER_FILE
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PLYSTORM = Path(sys.executable).with_name("plystorm")
@@ -21,6 +25,16 @@ def run(*command, status=0, **options):
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
+
+
+def env_of(cluster):
+    """An environment in which `plystorm` and `sparse` find this cluster."""
+    env = {**os.environ, "PLYSTORM_HOME": str(cluster.home), "PATH": component_path()}
+    for name in ("PLYSTORM_KAFKA", "PLYSTORM_REDIS"):
+        env.pop(name, None)
+    if port := ClusterState.read(cluster.home / CLUSTER_FILE).ports.get("nimbus"):
+        env["STREAMPARSE_NIMBUS"] = f"{HOST}:{port}"
+    return env
 
 
 def cluster_status(program=PLYSTORM, **options):

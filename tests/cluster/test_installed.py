@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 import redis
+from streamparse import thrift
 
 from plystorm.cluster.local import LocalCluster
 from plystorm.cluster.local.state import STANDARD_PORTS
@@ -125,7 +126,8 @@ def test_a_rebalance_loses_nothing(started, wide):
 
     def rebalance():
         before = workers()
-        wide.nimbus.rebalance(workers=1)
+        options = thrift.RebalanceOptions(wait_secs=0, num_workers=1)
+        wide.nimbus._call("rebalance", wide.nimbus.name, options)
         wait_until(lambda: not before & workers(), "the old workers to end", 60)
 
     assert_answers(wide.settings, meanwhile=rebalance)

@@ -32,7 +32,7 @@ from plystorm.errors import SetupError, Unavailable
 from plystorm.kafka.clients import open_admin
 from plystorm.settings import BULK_TOPIC, Settings
 from plystorm.storm.deployment import DEPLOYMENT
-from tests.cluster.commands import CHECKOUT, PLYSTORM, assert_answers, run
+from tests.cluster.commands import CHECKOUT, PLYSTORM, assert_answers, env_of, run
 
 pytestmark = pytest.mark.cluster
 
@@ -133,7 +133,11 @@ def launcher(project, storm):
     output = project / "launcher.log"
     with output.open("w") as log:
         process = subprocess.Popen(
-            json.loads(line.removeprefix("CMD")), cwd=project, env=storm.env, stdout=log, stderr=log
+            json.loads(line.removeprefix("CMD")),
+            cwd=project,
+            env=env_of(storm),
+            stdout=log,
+            stderr=log,
         )
     try:
         wait_until(lambda: "is ready" in output.read_text() or process.poll(), "Storm", 240)
@@ -213,7 +217,7 @@ def test_a_lack_of_rights_in_kafka_ends_no_topology(
 
 def test_sparse_submits_and_lists_from_the_checkout(launcher, storm, settings):
     before = storm.nimbus.topology().id
-    checkout = {"cwd": CHECKOUT, "env": {**storm.env, "LEIN_ROOT": "yes"}}
+    checkout = {"cwd": CHECKOUT, "env": {**env_of(storm), "LEIN_ROOT": "yes"}}
     run("sparse", "submit", "--force", "--wait", "0", **checkout)
     assert storm.nimbus.topology().id != before
     # Its table wraps each word over several lines.
@@ -226,7 +230,7 @@ def test_sparse_submits_and_lists_from_the_checkout(launcher, storm, settings):
 
 def test_deploy_replaces_the_topology(launcher, storm, project):
     before = storm.nimbus.topology_config()[DEPLOYMENT]
-    env = {name: value for name, value in storm.env.items() if name != "STREAMPARSE_NIMBUS"}
+    env = {name: value for name, value in env_of(storm).items() if name != "STREAMPARSE_NIMBUS"}
     run(PLYSTORM, "deploy", "--set", "spouts=2", "--set", "partitions=6", cwd=project, env=env)
     assert storm.nimbus.topology().name == TOPOLOGY_NAME
     after = storm.nimbus.topology_config()[DEPLOYMENT]
@@ -241,7 +245,7 @@ def test_no_password_is_logged_or_on_a_command_line(launcher, storm, project):
     assert any(log.name.startswith("worker") for log in logs)
     seen = [log.read_text() for log in logs]
     seen += [" ".join(member.process.cmdline()) for member in storm.members()]
-    seen.append(run(PLYSTORM, "cluster", "status", "--json", env=storm.env).stdout)
+    seen.append(run(PLYSTORM, "cluster", "status", "--json", env=env_of(storm)).stdout)
     assert "swordfish" not in "".join(seen)
     assert KAFKA_PASSWORD not in json.dumps(storm.nimbus.topology_config())
     assert REDIS_PASSWORD not in json.dumps(storm.nimbus.topology_config())

@@ -6,8 +6,8 @@ import cv2
 import pytest
 from pymycobot import MyCobot280
 
-from plystorm.robot.simulation.firmware import Command
 from plystorm.robot.simulation.table import SimulatedTable
+from tests.robot.arm import QUESTIONS, AnyArm
 
 cv2.setNumThreads(1)
 
@@ -28,6 +28,7 @@ def no_boot_wait(monkeypatch):
 def table(no_boot_wait, monkeypatch):
     # A halt vents the pump for a second of real time.
     monkeypatch.setattr("plystorm.robot.arm.driver.time", SimpleNamespace(sleep=lambda _: None))
+    monkeypatch.setattr("plystorm.robot.simulation.table.SimulatedArm", AnyArm)
     with closing(SimulatedTable(seed=0)) as table:
         yield table
 
@@ -36,11 +37,10 @@ def table(no_boot_wait, monkeypatch):
 def old_firmware(table, monkeypatch):
     """pymycobot is spared its wait of 1.5 s for each answer that cannot come."""
     table.arm.acknowledges = False
-    questions = (Command.GET_COORDS, Command.IS_IN_POSITION, Command.IS_MOVING)
     read = MyCobot280._read
 
     def hurried(cobot, command):
-        return read(cobot, command) if command in questions and not table.arm.silent else b""
+        return read(cobot, command) if command in QUESTIONS and not table.arm.silent else b""
 
     monkeypatch.setattr(MyCobot280, "_read", hurried)
 

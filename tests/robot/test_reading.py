@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.robot.drawings import FLAWS, drawing
-from benchmarks.robot.scenes import photograph, random_scene
+from benchmarks.robot.scenes import draw_kit_mat, photograph, random_scene
 from plystorm.robot.errors import Unreadable
 from plystorm.robot.mat import DICTIONARY, KIT_SPAN, draw_mat
 from plystorm.robot.simulation.scene import PAINTS, SKIN, CameraModel, Cube, Limb, Scene, render
@@ -80,7 +80,7 @@ def test_two_upright_markers_show_where_the_top_is():
 
 
 def test_a_fixed_camera_remembers_the_kits_hidden_markers():
-    scene = Scene(camera=CameraModel(distance=330, size=(640, 480)), kit_mat=True)
+    scene = Scene(camera=CameraModel(distance=330, size=(640, 480)), draw_page=draw_kit_mat)
     over_markers = [Cube(45, -45, PAINTS["X"]), Cube(-45, 45, PAINTS["O"])]
     covered = render(replace(scene, cubes=over_markers + cubes("....X....", KIT_SPAN / 3)))
     assert board_in(covered, find_mat(render(scene))) == "..X.X.O.."

@@ -13,6 +13,7 @@ import plystorm
 from plystorm.cluster.waiting import wait_until
 from plystorm.kafka.clients import open_admin
 from plystorm.settings import REQUESTS_TOPIC
+from tests.cluster.commands import env_of
 from tests.topologies.conftest import Sender
 
 PLYSTORM = [sys.executable, "-m", "plystorm"]
@@ -28,7 +29,9 @@ def sender(cluster):
 def scrape(cluster):
     """Reads `plystorm metrics --port` as Prometheus would."""
     command = [*PLYSTORM, "metrics", "--port", "0"]
-    with subprocess.Popen(command, env=cluster.env, stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        command, env=env_of(cluster), stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
             url = server.stderr.readline().split()[-1]
             yield lambda: _samples(build_opener(ProxyHandler({})).open(url, timeout=30).read())
@@ -71,7 +74,7 @@ def test_the_gauges_and_the_status_show_a_busy_cluster(cluster, scrape):
         expected = {"busy_slots": slots, "frontier_jobs:live": 3, "open_requests": slots + 3}
         expected[f"backlog:{REQUESTS_TOPIC}"] = slots + 3
         wait_until(lambda: expected.items() <= scrape().items(), "the gauges", 30)
-        status = subprocess.check_output([*PLYSTORM, "cluster", "status"], env=cluster.env)
+        status = subprocess.check_output([*PLYSTORM, "cluster", "status"], env=env_of(cluster))
     assert f"{slots} of {slots} busy" in status.decode()
     assert "3 live" in status.decode()
 

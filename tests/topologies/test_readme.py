@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.cluster.commands import env_of
 from tests.conftest import ROOT
 
 
@@ -20,7 +21,7 @@ def output(*command, env=None):
 
 
 def test_the_readme(cluster):
-    settings, env = cluster.settings, cluster.env
+    settings, env = cluster.settings, env_of(cluster)
     embedded, on_kafka = blocks("README.md", "python")
     install_and_move, in_redis = blocks("README.md", "sh")
 

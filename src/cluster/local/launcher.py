@@ -1,6 +1,5 @@
 """Starts and stops the local cluster's services, and keeps the topology deployed on them."""
 
-import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -57,16 +56,6 @@ class LocalCluster:
         from plystorm.cluster.nimbus import Nimbus  # slow to import, and optional
 
         return Nimbus(HOST, self._running_state().ports["nimbus"])
-
-    @property
-    def env(self) -> dict[str, str]:
-        """An environment in which `plystorm` and `sparse` find this cluster."""
-        env = {**os.environ, "PLYSTORM_HOME": str(self.home), "PATH": services.component_path()}
-        for name in DATA_SERVICES:
-            env.pop(f"PLYSTORM_{name.upper()}", None)
-        if port := ClusterState.read(self._file).ports.get("nimbus"):
-            env["STREAMPARSE_NIMBUS"] = f"{HOST}:{port}"
-        return env
 
     def is_up(self) -> bool:
         """Whether it is meant to run: true from `up` until `down`."""

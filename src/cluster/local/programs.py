@@ -64,11 +64,11 @@ def jar_folder(profile: str) -> Path:
     return cache / "plystorm" / f"{profile}-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
 
 
-def fetch_jars(profile: str, progress: Progress = lambda _: None) -> Path:
+def fetch_jars(profile: str, progress: Progress = lambda _: None) -> None:
     """Fill `jar_folder(profile)` unless that has been done."""
     folder = jar_folder(profile)
     if folder.is_dir():
-        return folder
+        return
     require("java", "mvn")
     progress(f"Fetching {profile.title()}'s jars with Maven (only this once)")
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -81,7 +81,6 @@ def fetch_jars(profile: str, progress: Progress = lambda _: None) -> Path:
         except OSError:
             if not folder.is_dir():  # otherwise another fetch came first
                 raise
-    return folder
 
 
 def _run_maven(profile: str, work: Path) -> None:

@@ -1,7 +1,7 @@
 """A simulated myCobot, which speaks the arm's serial protocol on a pseudo-terminal.
 
 It has no joints: the tool goes in a straight line to its target. It is the M5 model with Pump V2.0
-and recent firmware, unless its attributes say otherwise.
+and recent firmware.
 """
 
 import os
@@ -24,8 +24,6 @@ _MM_PER_SECOND = 250
 
 
 class Command(IntEnum):
-    POWER_ON = 0x10
-    RELAX = 0x13
     GET_COORDS = 0x23
     SEND_COORDS = 0x25
     STOP = 0x29
@@ -38,12 +36,8 @@ class SimulatedArm:
     def __init__(self, position: Point, on_suction: Callable[[bool], None]) -> None:
         self.position = self.target = position
         self.orientation = TOOL_DOWN
-        self.limp = False
         self.silent = False
         """While set, it neither obeys nor answers."""
-        self.acknowledges = True
-        """Older firmware does not: it answers questions, but obeys commands in silence."""
-        self.pump_version = 2
         self.motor_pin, self.valve_pin = 5, 2
         self.low_pins: set[int] = set()
         self._on_suction = on_suction
@@ -61,9 +55,7 @@ class SimulatedArm:
     def set_pin(self, pin: int, level: int) -> None:
         (self.low_pins.discard if level else self.low_pins.add)(pin)
         valve_low = self.valve_pin in self.low_pins
-        if self.pump_version == 1:
-            self._on_suction(self.pumping and valve_low)
-        elif self.pumping or valve_low:  # Otherwise the cup is sealed, and keeps what it holds.
+        if self.pumping or valve_low:  # Otherwise the cup is sealed, and keeps what it holds.
             self._on_suction(not valve_low)
 
     def advance(self, seconds: float) -> None:
@@ -107,13 +99,11 @@ class SimulatedArm:
                 self.target = _point(data)
             case Command.STOP:
                 self.target = self.position
-            case Command.POWER_ON | Command.RELAX:
-                self.limp = command == Command.RELAX
             case Command.SET_OUTPUT:
                 self.set_pin(*data)
             case _:
                 return None
-        return _DONE if self.acknowledges else None
+        return _DONE
 
 
 def _point(data: bytes) -> Point:

@@ -4,17 +4,19 @@ A point is one on the mat, with a third coordinate for the height above it. Colo
 green and red, from 0 to 1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 import cv2
 import numpy as np
 
-from plystorm.robot.mat import CORNERS, CUBE_SIDE, DICTIONARY, GREEN, KIT_SPAN, YELLOW, draw_mat
+from plystorm.robot.mat import CORNERS, CUBE_SIDE, GREEN, YELLOW, draw_mat
 from plystorm.robot.pictures import Array, Picture
 
 Colour = tuple[float, float, float]
+DrawPage = Callable[[int], object]
+"""Draws a mat in grey, with so many pixels to the millimetre."""
 
 PAINTS: dict[str, Colour] = {YELLOW: (0.12, 0.8, 0.92), GREEN: (0.3, 0.62, 0.12)}
 SKIN: Colour = (0.5, 0.62, 0.85)
@@ -94,7 +96,7 @@ class Scene:
     camera: CameraModel = CameraModel()
     light: Light = field(default_factory=Light)
     table: Colour = (0.3, 0.42, 0.55)
-    kit_mat: bool = False
+    draw_page: DrawPage = draw_mat
 
 
 def render(scene: Scene, seed: int = 0) -> Picture:
@@ -117,7 +119,7 @@ def render(scene: Scene, seed: int = 0) -> Picture:
 
 
 def _table(scene: Scene) -> Picture:
-    texture = _texture(scene.kit_mat)
+    texture = _texture(scene.draw_page)
     half = np.array(texture.shape[1::-1]) / 2
     on_table = np.column_stack([CORNERS * half / _TEXTURE_PIXELS_PER_MM, np.zeros(4)])
     homography, _ = cv2.findHomography(CORNERS * half + half - 0.5, scene.camera.project(on_table))
@@ -126,22 +128,10 @@ def _table(scene: Scene) -> Picture:
 
 
 @cache
-def _texture(kit_mat: bool) -> Picture:
-    scale = _TEXTURE_PIXELS_PER_MM
-    page = _kit_page(scale) if kit_mat else np.asarray(draw_mat(scale))
+def _texture(draw_page: DrawPage) -> Picture:
+    page: Array = np.asarray(draw_page(_TEXTURE_PIXELS_PER_MM))
     # Neither ink nor paper is pure.
     return cv2.cvtColor((page * 0.85 + 25).astype(np.uint8), cv2.COLOR_GRAY2BGR)
-
-
-def _kit_page(scale: int) -> Array:
-    """As in photos of the kit: blank, with marker 1 at the top right and 2 at the bottom left."""
-    page = np.full((156 * scale,) * 2, 255, np.uint8)
-    side = 22 * scale
-    near = round((len(page) - KIT_SPAN * scale - side) / 2)
-    start, end = slice(near, near + side), slice(-near - side, -near)
-    page[start, end] = np.rot90(DICTIONARY.generateImageMarker(1, side), -1)
-    page[end, start] = np.rot90(DICTIONARY.generateImageMarker(2, side), 1)
-    return page
 
 
 def _cast_shadows(picture: Picture, scene: Scene) -> None:
