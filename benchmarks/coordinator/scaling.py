@@ -1,6 +1,6 @@
 """How a weak solve speeds up with slots, on the simulated cluster, against one thread.
 
-python -m benchmarks.coordinator.scaling 7x7 6x8 --slots 8 64 256 --plot docs/images/scaling.png
+python -m benchmarks.coordinator.scaling 7x7 6x8 --slots 8 64 --plot scaling.png
 """
 
 import argparse

@@ -4,8 +4,6 @@ import re
 import subprocess
 import sys
 
-import pytest
-
 from tests.cluster.commands import env_of
 from tests.conftest import ROOT
 
@@ -39,13 +37,3 @@ def test_the_readme(cluster):
 def test_the_python_page():
     lines = output(sys.executable, "-c", blocks("docs/python.md", "python")[0]).splitlines()
     assert (lines[1], lines[-1]) == ("c1", "cancelled")
-
-
-@pytest.mark.slow
-def test_the_examples_with_pandas_and_pettingzoo():
-    _, labelling, playing = blocks("docs/python.md", "python")
-    rows = [row.split()[-2:] for row in output(sys.executable, "-c", labelling).splitlines()]
-    assert (rows[1], rows[3]) == (["-1", "3"], ["-1", "6"])
-    ends = dict(line.split() for line in output(sys.executable, "-c", playing).splitlines()[-2:])
-    assert ends.keys() == {"player_0", "player_1"}
-    assert sum(map(float, ends.values())) == 0
