@@ -66,8 +66,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--only", default="", help="the rows whose names begin with this")
     options = parser.parse_args()
     for name, requests in works().items():
+        if not name.startswith(options.only):
+            continue
         pairs = []
         for _ in range(options.rounds):
             (then, expected), (now, scores) = (

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from operator import itemgetter
 
 from plystorm.games.grid import EMPTY, GridGame, Position, Rows
 from plystorm.games.grid_notation import GridNotation
@@ -10,7 +11,9 @@ from plystorm.games.notation.spelling import ORDERS
 from plystorm.games.rules import Appearance, BookIndex, Family
 from plystorm.games.wording import quoted
 
-_MARKS = bytes.maketrans(b"012", b".XO")
+_MARKS = b".XO/" * 64
+"""By a byte's two lowest bits, which are all that a sum of ASCII digits says."""
+_number = int.from_bytes
 
 
 class ConnectFour(GridGame):
@@ -38,7 +41,7 @@ class ConnectFour(GridGame):
         self._cells_of = {move: cells[x::width][::-1] for x, move in enumerate(self.move_names)}
         self._layout = bytes(place % 256 for place in self._places)
         self._clear_shift = (width + 1) * stride
-        self._steps = (1, stride - 1, stride, stride + 1)
+        self._steps = [(step, 2 * step) for step in (1, stride - 1, stride, stride + 1)]
         self.notation = ColumnNotation(self)
         self.labels = self.move_names, ()
         self.book = BookIndex(
@@ -59,10 +62,10 @@ class ConnectFour(GridGame):
         return self.place(state, empty & -empty)
 
     def after_columns(self, moves: Sequence[str]) -> Position | None:
-        """As `play` for each from the start, and faster. None if one is illegal, or makes four."""
+        """Plays two or more from the start, at once. None if one is illegal, or makes four."""
         above = {move: iter(cells) for move, cells in self._cells_of.items()}
         try:
-            stones = list(map(next, map(above.__getitem__, moves)))  # a full column ends this
+            stones = list(map(next, itemgetter(*moves)(above)))  # a full column ends this
         except KeyError:
             return None
         mine, theirs = sum(stones[-2::-2]), sum(stones[::-2])
@@ -72,18 +75,17 @@ class ConnectFour(GridGame):
         return Position(mine, theirs, "XO"[len(moves) % 2])
 
     def has_line(self, marks: int) -> bool:
-        for step in self._steps:
-            pairs = marks & (marks >> step)
-            if pairs & (pairs >> 2 * step):
+        for one, two in self._steps:
+            pairs = marks & (marks >> one)
+            if pairs & (pairs >> two):
                 return True
         return False
 
     def format(self, state: Position) -> str:
         """Twice as fast as for any grid, since a byte can name each of its bits."""
         xs, os = (state.mine, state.theirs) if state.to_move == "X" else (state.theirs, state.mine)
-        digits = int(f"{xs:b}", 16) + 2 * int(f"{os:b}", 16)
-        by_bit = (b"%x" % digits).translate(_MARKS).rjust(256, b".")
-        return self._layout.translate(b"/" + by_bit[1:]).decode()
+        by_bit = _number(bin(xs)[2:].encode()) + 2 * _number(bin(os)[2:].encode())
+        return self._layout.translate(b"\3" + by_bit.to_bytes(255)).translate(_MARKS).decode()
 
     def symmetric_moves(self, state: Position) -> Iterable[tuple[str, str]]:
         """The outer columns rule out nearly every position at once."""
@@ -130,7 +132,7 @@ class ColumnNotation(GridNotation):
     def read_moves(self, position: Position, moves: object) -> tuple[list[str], Position]:
         if moves is not None and position == EMPTY:
             played = self._listed(moves)
-            if end := self._game.after_columns(played):
+            if len(played) > 1 and (end := self._game.after_columns(played)):
                 return played, end
         return super().read_moves(position, moves)
 

@@ -42,7 +42,7 @@ def reply_fields(
         "stopped": stopped,
         "depth": found.depth,
         "nodes": nodes,
-        "elapsed_ms": round(max(seconds, 0.0) * 1_000_000) / 1000,
+        "elapsed_ms": int(seconds * 1_000_000) / 1000 if seconds > 0 else 0.0,
     }
     if request.at_least is not None:
         reply["reached"] = found.value.reaches(request.at_least)
@@ -59,10 +59,12 @@ def position_status(game: Rules[Any], position: Position) -> dict[str, Any]:
 
 
 def _scores(request: Request, found: RootMoves, best: str) -> list[dict[str, Any]]:
-    beta, depth, moves = request.window[1], found.depth, found.moves.items()
-    ranked = [_move_score(move, value, move == best, beta, depth) for move, value in moves]
+    beta, depth, ranked, scores = request.window[1], found.depth, [], []
+    for move, value in found.moves.items():
+        ranked.append(_move_score(move, value, move == best, beta, depth))
     ranked.sort(key=_RANK, reverse=True)
-    scores = [each.copy() for _, each in ranked]
+    for _, each in ranked:
+        scores.append(each.copy())
     for each in scores[: request.lines] if request.lines else ():
         if each["move"] == best or each["score"] is not None:
             each["line"] = found.line_from(each["move"])

@@ -49,11 +49,13 @@ def with_mirror_images(
     request: Request, moves: Sequence[str], searched: dict[str, Value]
 ) -> dict[str, Value]:
     """Every move's value. A search takes only one of the moves that are mirror images."""
+    values = dict.fromkeys(moves, _UNKNOWN)
     if len(searched) < len(moves):
         for move, twin in request.game.symmetric_moves(request.position):
-            if twin in searched and move not in searched:
-                searched[move] = searched[twin]
-    return dict.fromkeys(moves, _UNKNOWN) | searched
+            if twin in searched:
+                values[move] = searched[twin]
+    values |= searched
+    return values
 
 
 def solved_depth(request: Request, deepest: int, line: Sequence[str]) -> int:

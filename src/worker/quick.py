@@ -16,7 +16,7 @@ from plystorm.scoring.score import SOLVE, WIN, to_root
 from plystorm.scoring.value import Range, Value
 from plystorm.tree.book_probe import book_bounds, book_of
 from plystorm.tree.node import UNKNOWN, across
-from plystorm.tree.plan import Plan
+from plystorm.tree.plan import QUICK_SECONDS, Plan
 from plystorm.tree.reply_fields import reply_fields
 from plystorm.tree.root_moves import (
     RootMoves,
@@ -115,7 +115,7 @@ def _whole(
     request: Request, moves: Sequence[str], depth: int, window: Range, search: Search, until: float
 ) -> Scored | None:
     search.start(request.position, depth, *window)
-    while not search.run(min(until - perf_counter(), CHEAP_SECONDS)):
+    while not search.run(QUICK_SECONDS):
         if perf_counter() >= until:
             return None
     (lower, upper), line, frames = search.bounds(), search.line(), search.stack(1)

@@ -55,7 +55,8 @@ def test_random_games_agree_with_openspiel(name, their_name, parameters):
         ours, theirs = game.start(), their_game.new_initial_state()
         while not theirs.is_terminal():
             assert game.result(ours) is None
-            assert game.moves(ours) == [game.move_names[each] for each in theirs.legal_actions()]
+            their_moves = [game.move_names[each] for each in theirs.legal_actions()]
+            assert list(game.moves(ours)) == their_moves
             action = chance.choice(theirs.legal_actions())
             ours = game.play(ours, game.move_names[action])
             theirs.apply_action(action)
