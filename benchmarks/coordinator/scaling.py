@@ -62,7 +62,7 @@ def plot(curves: dict[str, dict[int, float]], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="+", choices=OUTCOMES)
-    parser.add_argument("--slots", type=int, nargs="+", default=[8, 64, 256])
+    parser.add_argument("--slots", type=int, nargs="+", default=[8, 64])
     parser.add_argument("--table-mb", type=int, default=256, help="of each host")
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()

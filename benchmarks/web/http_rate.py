@@ -87,23 +87,17 @@ def delays(
 def measure(address: Address, seconds: float) -> None:
     boards = sorted(unfinished_boards())
     Random(0).shuffle(boards)
-    # The server remembers a board's reply, but a request with a depth is searched every time.
-    kinds = ("/empty", {}), ("/v1/analyze", {}), ("/v1/analyze", {"depth": 9})
-    empty, repeated, searched = (
-        cycle([message(path, {"board": board} | limit) for board in boards])
-        for path, limit in kinds
+    empty, searched = (
+        cycle([message(path, {"board": board}) for board in boards])
+        for path in ("/empty", "/v1/analyze")
     )
-    answered = 0
-    while answered < len(boards):
-        answered += len(delays(address, repeated, 1, seconds))
     for clients in (1, 16):
         counts = [
-            [len(delays(address, each, clients, seconds)) for each in (empty, repeated, searched)]
+            [len(delays(address, each, clients, seconds)) for each in (empty, searched)]
             for _ in range(ROUNDS)
         ]
-        base, *ours = (statistics.median(each) / seconds for each in zip(*counts, strict=True))
-        again, anew = (f"{rate:.0f}/s ({rate / base:.2f})" for rate in ours)
-        print(f"{clients:2} clients: empty {base:.0f}/s, repeated {again}, searched {anew}")
+        base, rate = (statistics.median(each) / seconds for each in zip(*counts, strict=True))
+        print(f"{clients:2} clients: empty {base:.0f}/s, searched {rate:.0f}/s ({rate / base:.2f})")
 
     for name, load in LOADS.items():
         with ExitStack() as stack:
