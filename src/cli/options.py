@@ -62,12 +62,9 @@ GameFiles = Annotated[
 ]
 
 
-def load_games(files: list[Path] | None, settings: Settings | None = None) -> list[str]:
-    """Loads the configured game files and these, and returns the paths of all."""
-    paths = [
-        *(settings or Settings.load()).game_files,
-        *(str(each.absolute()) for each in files or ()),
-    ]
+def load_games(files: list[Path] | None) -> list[str]:
+    """Runs these files, and returns their paths."""
+    paths = [str(each.absolute()) for each in files or ()]
     for path in paths:
         registry.add_file(path)
     return paths
@@ -142,8 +139,9 @@ class EngineOptions:
     def __post_init__(self) -> None:
         """Commands check a request before they open an engine, so its game must be known now."""
         load_games(self.game_file)
+        registry.add_when_needed(Settings.load().game_files)
         if self.cluster:
-            registry.add_files_if_possible(Settings.for_client().game_files)
+            registry.add_when_needed(Settings.for_client().game_files, optional=True)
 
     def open(self, precompile: bool = False) -> "BaseEngine":
         if not self.cluster:

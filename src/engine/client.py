@@ -72,7 +72,7 @@ class Client(BaseEngine):
     def __init__(self, settings: Settings) -> None:
         # The limits that count are the cluster's, and it names them itself.
         super().__init__(LOOSEST_LIMITS)
-        registry.add_files_if_possible(settings.game_files)
+        registry.add_when_needed(settings.game_files, optional=True)
         self.least_in_flight = max(64, 2 * settings.slots)
         self._settings = settings
         self._tickets: dict[bytes, Ticket] = {}

@@ -52,8 +52,7 @@ class Engine(BaseEngine):
             changes if table_mb is None else changes | {"table_mb": table_mb}
         )
         super().__init__(settings.limits)
-        for path in settings.game_files:
-            registry.add_file(path)
+        registry.add_when_needed(settings.game_files)
         compile_ahead(registry.loaded() if precompile else ())
         self.window = REQUESTS_PER_THREAD * settings.slots
         self.least_in_flight = settings.slots + 1

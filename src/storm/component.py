@@ -88,7 +88,7 @@ class Component:
         logging.getLogger("kafka").setLevel(logging.CRITICAL)
         for path in self.settings.game_files:
             try:
-                registry.add_file(path)
+                registry.add_configured(path)
             except SetupError as error:  # the other games are still served
                 log.error("%s", error)
         self.prepare()

@@ -129,3 +129,39 @@ def test_the_compiled_example_of_the_docs(plystorm, tmp_path):
     )
     assert plystorm("check-game", path, "--games=5").status == 0
     assert "plays 2 and wins in 15" in plystorm("move", "--game=fast-race:30", "--solve").out
+
+
+@pytest.fixture
+def configured(tmp_path):
+    """A folder whose config.json names a game file, which leaves a mark when it is run."""
+    (tmp_path / "race.py").write_text(f"{RACE}\nopen('ran', 'w').close()")
+    (tmp_path / "config.json").write_text('{"plystorm": {"game_files": ["race.py"]}}')
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "plystorm move --depth 2 --game {}",
+        "python -c \"from plystorm import *; best_move(game='{}')\"",
+    ],
+)
+def test_configured_files_run_only_for_a_game_that_is_not_built_in(configured, command):
+    done = run(command.format("tictactoe"), configured)
+    assert (done.returncode, done.stderr, (configured / "ran").exists()) == (0, "", False)
+    done = run(command.format("race"), configured)
+    assert (done.returncode, done.stderr) == (0, f"Running the game file {configured}/race.py\n")
+
+
+def test_a_server_runs_configured_files_at_its_start(configured, spawn):
+    server = spawn("serve", "--port=0", cwd=configured, env=os.environ | {"PLYSTORM_HOME": "."})
+    assert server.stderr.readline() == f"Running the game file {configured}/race.py\n"
+    assert server.stderr.readline().startswith("Serving")
+
+
+def test_a_configured_file_that_is_broken_is_named(configured):
+    (configured / "race.py").write_text("class (")
+    assert run("plystorm move", configured).returncode == 0
+    done = run("plystorm move --game race", configured)
+    assert done.returncode
+    assert "race.py cannot be loaded: SyntaxError" in done.stderr

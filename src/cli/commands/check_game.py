@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from plystorm.cli.options import GameFiles, load_games
+from plystorm.cli.options import GameFiles
 from plystorm.cli.terminal import BAD_INPUT, results_apart, show
 from plystorm.display.phrases import printable
 from plystorm.errors import RequestError
@@ -15,6 +15,7 @@ from plystorm.games.own.plugin import SEE_CHECK_GAME
 from plystorm.games.wording import counted
 from plystorm.protocol.position import read_game
 from plystorm.scoring.array.trial import Trial
+from plystorm.settings import Settings
 
 
 def check(
@@ -37,7 +38,7 @@ def check(
         files.append(Path(name))
     else:
         game = game or name
-    load_games(files)
+    registry.add_when_needed(Settings.load().game_files)
     classes = [each for path in files for each in registry.add_file(path)]
     names = [game] if game else [each.name for each in classes or registry.classes().values()]
     if not names:

@@ -65,7 +65,9 @@ def up(
     changes = _changes(assignments, workers=workers, slots=slots, supervisors=supervisors)
     settings = Settings.load(config or CONFIG_FILE)
     # A file that cannot be loaded gets its message here, not in the workers' logs.
-    if game_files := load_games(game_file, settings):
+    for path in settings.game_files:
+        registry.add_configured(path)
+    if game_files := [*settings.game_files, *load_games(game_file)]:
         changes["game_files"] = game_files
         compile_ahead(registry.loaded())  # once, and not in every slot
     # So that being told to end cleans up as Ctrl-C does.

@@ -12,6 +12,7 @@ import typer
 from plystorm.cli.options import EngineOptions, with_option_groups
 from plystorm.cli.terminal import note
 from plystorm.errors import SetupError
+from plystorm.games.catalog import registry
 from plystorm.settings import Settings, home_folder
 
 GAMES_FILE = "games.sqlite3"
@@ -70,6 +71,8 @@ def serve(
             f"on {host}, others could run searches and delete games; "
             "set PLYSTORM_TOKEN or --token, or give --insecure"
         )
+    for path in Settings.load().game_files:
+        registry.add_configured(path)
     with bind(address, port) as listener:
         # So that being told to end cleans up as Ctrl-C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)

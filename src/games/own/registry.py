@@ -4,6 +4,7 @@ A request names one of these. It never names a module or a path.
 """
 
 import inspect
+import logging
 import re
 import sys
 import threading
@@ -19,6 +20,8 @@ from plystorm.errors import SetupError
 from plystorm.games.array_game import ArrayGame
 from plystorm.games.game import Game
 from plystorm.games.own.digest import digests_of
+
+log = logging.getLogger(__name__)
 
 ENTRY_POINTS = "plystorm.games"
 
@@ -40,6 +43,7 @@ class Registry:
         self._built_in = built_in
         self._classes: dict[str, GameClass] = {}
         self._files: dict[Path, list[GameClass]] = {}
+        self._waiting: dict[str, bool] = {}
         self._has_entry_points = False
         self.digests = cache(digests_of)
         self._lock = threading.RLock()
@@ -75,18 +79,26 @@ class Registry:
             self._add_loaded(self._files[path])
         return self._files[path]
 
-    def add_files_if_possible(self, paths: Iterable[str]) -> None:
-        """For a cluster's files, which its client may lack, or have its own copies of."""
-        for path in paths:
-            with suppress(SetupError):
-                self.add_file(path)
+    def add_configured(self, path: str) -> None:
+        """A folder's config.json may name any file without the user's knowing, so this tells."""
+        if Path(path).resolve() not in self._files and Path(path).is_file():
+            log.warning("Running the game file %s", path)
+        self.add_file(path)
+
+    def add_when_needed(self, paths: Iterable[str], *, optional: bool = False) -> None:
+        """Configured files wait until a game that is not built in is asked for.
+
+        A cluster's are optional to its client, which may lack them, or have its own copies.
+        """
+        with self._lock:
+            self._waiting = dict.fromkeys(paths, optional) | self._waiting
 
     def loaded(self) -> list[GameClass]:
-        """Without a look for entry points."""
+        """Without the waiting files, or a look for entry points."""
         return list(self._classes.values())
 
     def found(self) -> list[GameClass]:
-        """With the installed ones. If those cannot be listed, a request for a game says why."""
+        """With those too. If the installed ones cannot be listed, a request for a game says why."""
         with suppress(SetupError):
             self.classes()
         return self.loaded()
@@ -94,6 +106,12 @@ class Registry:
     def classes(self) -> dict[str, GameClass]:
         """By family. Entry points are slow to list, so they wait until a plug-in is asked for."""
         with self._lock:
+            waiting, self._waiting = self._waiting, {}
+            for path, is_optional in waiting.items():
+                try:
+                    self.add_configured(path)
+                except SetupError as error:  # the other games are still served
+                    log.log(logging.DEBUG if is_optional else logging.ERROR, "%s", error)
             if not self._has_entry_points:
                 self._add_loaded(_installed())
                 self._has_entry_points = True
