@@ -1,80 +1,98 @@
 """OpenSpiel's games, as `openspiel:NAME`. A board is the numbers of the actions played so far."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
 from plystorm.games.game import Game
+from plystorm.games.own.open_spiel_limits import RANGES, check_parameters, split_name
 
 START = "start"
-_NUMBER = r"[0-9]{1,2}(\.[0-9]+)?"
-_PARAMETER = rf"\w+=([Tt]rue|[Ff]alse|{_NUMBER}(;{_NUMBER})*)"
-_GAME = re.compile(rf"(\w+)(\(({_PARAMETER}(,{_PARAMETER})*)?\))?")
-"""Anyone can name a game, so a parameter can be neither a file nor a vast size."""
+KEPT_STATES = 64
 
 
-@dataclass(frozen=True, slots=True)
-class History:
-    """Some games' rules depend on their past, so only equal histories are equal states."""
+@dataclass
+class _Played:
+    """OpenSpiel's own state, which takes kilobytes that Python cannot see."""
 
-    actions: tuple[int, ...]
+    state: Any
     player: int
-    state: Any = field(compare=False, repr=False)
-    _moves: dict[str, int] = field(compare=False, repr=False, default_factory=dict)
 
-    @property
+    @cached_property
     def moves(self) -> dict[str, int]:
         """By OpenSpiel's names, or by their numbers where those do not tell them apart."""
-        if not self._moves:
-            actions = self.state.legal_actions()
-            named = {self.state.action_to_string(action).strip(): action for action in actions}
-            is_clear = len(named) == len(actions) and "" not in named
-            self._moves.update(named if is_clear else {str(action): action for action in actions})
-        return self._moves
+        actions = self.state.legal_actions()
+        named = {self.state.action_to_string(action).strip(): action for action in actions}
+        is_clear = len(named) == len(actions) and "" not in named
+        return named if is_clear else {str(action): action for action in actions}
 
-    def after(self, action: int) -> "History":
-        state = self.state.child(action)
-        player = 1 - self.player if state.is_terminal() else state.current_player()
-        return History((*self.actions, action), player, state)
+    def player_in(self, after: Any) -> int:
+        return 1 - self.player if after.is_terminal() else int(after.current_player())
 
 
-class OpenSpiel(Game[History]):
+class OpenSpiel(Game[str]):
+    """A state is its board, since some games' rules depend on their past."""
+
     name = "openspiel"
 
     def __init__(self, name: str = "") -> None:
         self._game = _load(name.replace(" ", ""))
 
-    def start(self) -> History:
-        state = self._game.new_initial_state()
-        return History((), state.current_player(), state)
+    def start(self) -> str:
+        return ""
 
-    def moves(self, state: History) -> list[str]:
-        return list(state.moves)
+    def moves(self, state: str) -> list[str]:
+        return list(self._played(state).moves)
 
-    def play(self, state: History, move: str) -> History:
-        return state.after(state.moves[move])
+    def play(self, state: str, move: str) -> str:
+        played = self._played(state)
+        action = played.moves[move]
+        board = f"{state} {action}" if state else str(action)
+        if not (kept := _kept(self, board)):
+            after = played.state.child(action)
+            kept.append(_Played(after, played.player_in(after)))
+        return board
 
-    def to_move(self, state: History) -> str:
-        return "XO"[state.player]
+    def to_move(self, state: str) -> str:
+        return "XO"[self._played(state).player]
 
-    def result(self, state: History) -> int | None:
-        if not state.state.is_terminal():
+    def result(self, state: str) -> int | None:
+        played = self._played(state)
+        if not played.state.is_terminal():
             return None
-        returns = state.state.returns()
-        lead = returns[state.player] - returns[1 - state.player]
+        returns = played.state.returns()
+        lead = returns[played.player] - returns[1 - played.player]
         return int(lead > 0) - int(lead < 0)
 
-    def parse(self, text: str) -> History:
-        history = self.start()
-        for action in re.findall(r"[^\s,\[\]]+", text.strip().removeprefix(START)):
-            if not action.isdecimal() or int(action) not in history.state.legal_actions():
-                number = len(history.actions) + 1
-                raise ValueError(f"a board lists actions by number, and action {number} is illegal")
-            history = history.after(int(action))
-        return history
+    def parse(self, text: str) -> str:
+        actions = re.findall(r"[^\s,\[\]]+", text.strip().removeprefix(START))
+        board = " ".join(str(int(each)) if each.isdecimal() else each for each in actions)
+        self._played(board)
+        return board
 
-    def format(self, state: History) -> str:
-        return " ".join(map(str, state.actions)) or START
+    def format(self, state: str) -> str:
+        return state or START
+
+    def _played(self, board: str) -> _Played:
+        if not (kept := _kept(self, board)):
+            state = self._game.new_initial_state()
+            played = _Played(state, max(0, state.current_player()))
+            for number, action in enumerate(board.split(), 1):
+                if not action.isdecimal() or int(action) not in state.legal_actions():
+                    raise ValueError(
+                        f"a board lists actions by number, and action {number} is illegal"
+                    )
+                state.apply_action(int(action))
+                played.player = played.player_in(state)
+            kept.append(played)
+        return kept[0]
+
+
+@lru_cache(KEPT_STATES)
+def _kept(_game: OpenSpiel, _board: str) -> list[_Played]:
+    """A place for each of the latest states. An earlier one is played again from the start."""
+    return []
 
 
 def _load(name: str) -> Any:
@@ -93,11 +111,15 @@ def _load(name: str) -> Any:
         and each.min_num_players <= 2 <= each.max_num_players
         and each.default_loadable
     )
-    if not (match := _GAME.fullmatch(name)):
-        raise ValueError("write it as openspiel:hex(board_size=5), with numbers below 100")
+    short_name, parameters = split_name(name)
     needs = "two players, opposed aims, no chance and nothing hidden"
-    if match[1] not in playable:
+    if short_name not in playable:
         raise ValueError(f"OpenSpiel has no such game with {needs}")
+    check_parameters(short_name, parameters)
+    if short_name in ("havannah", "y"):
+        # Their states point into a list that moves when it grows, so it must have its full size.
+        largest = RANGES[short_name]["board_size"][1]
+        pyspiel.load_game(short_name, {"board_size": largest}).new_initial_state()
     game = pyspiel.load_game(name)
     is_opposed = game.get_type().utility in (kind.Utility.ZERO_SUM, kind.Utility.CONSTANT_SUM)
     if game.num_players() != 2 or game.max_chance_outcomes() or not is_opposed:
