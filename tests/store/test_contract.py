@@ -78,6 +78,15 @@ def test_a_cheap_request_is_finished_in_one_step_and_its_first_reply_stands(stor
     assert admit(store) == (Status.CLOSED, "reply")
 
 
+def test_a_record_may_have_more_fields_than_luas_stack_holds(store):
+    wide = {f"child:{move}": str(move) for move in range(10_001)}
+    store.admit([Admission("r", "q", "t", "d1", b"here", wide, {}, NOW)], NOW)
+    commit(store, records={"below": wide})
+    store.answer([Answer("cheap", "q", "t", wide, "reply")], NOW)
+    assert store.records("r") == {ROOT: wide, "below": wide}
+    assert store.records("cheap") == {ROOT: wide}
+
+
 def test_an_answer_closes_the_open_request_that_a_release_left(store):
     admit(store, jobs={"whole": queued()})
     assert answer(store, fingerprint="other") is None

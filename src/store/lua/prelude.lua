@@ -29,11 +29,16 @@ local function count(name, amount)
 end
 
 -- A call costs far more than an argument, but Lua's stack takes only some thousands of those.
+-- So `unpack` is only for lists of a fixed length, and any other goes through here.
 local function call_for_all(command, key, values)
   for at = 1, #values, 2000 do
     call(command, key, unpack(values, at, math.min(at + 1999, #values)))
-    touch(key)
   end
+end
+
+local function update_set(command, key, values)
+  call_for_all(command, key, values)
+  if values[1] then touch(key) end
 end
 
 local function set_due(key, due, now)
@@ -61,7 +66,7 @@ local function run()
   local result = steps[step](unpack(arguments))
   -- FrontierSpout waits for the next due time, so only an earlier one is news to it.
   if soonest < math.huge and soonest < tonumber(next_due()) then wake = true end
-  call_for_all('ZADD', DUE, due_times)
+  update_set('ZADD', DUE, due_times)
   for name, amount in pairs(counts) do count(name, amount) end
   for key in pairs(touched) do call('EXPIRE', key, live_seconds) end
   if wake then call('PUBLISH', 'plystorm:wake', '') end

@@ -26,7 +26,7 @@ local function write_record(key, name, fields)
   local record = record_key(key, name)
   call('DEL', record)
   if not fields[1] then return call('SREM', record_key(key, 'records'), name) end
-  call('HSET', record, unpack(fields))
+  call_for_all('HSET', record, fields)
   call('EXPIRE', record, live_seconds)
   if name ~= 'root' then
     call('SADD', record_key(key, 'records'), name)
@@ -59,7 +59,7 @@ local function admit(
     call('HSET', request, 'format', format, 'question', fingerprint, 'timing', timing,
       'version', '0', 'digest', digest, field, address)
     call('EXPIRE', request, live_seconds)
-    call('HSET', record_key(key, 'root'), unpack(root))
+    call_for_all('HSET', record_key(key, 'root'), root)
     call('EXPIRE', record_key(key, 'root'), live_seconds)
     if next(jobs) then offer(key, jobs) end
     if call('DEL', record_key(key, 'cancel')) == 1 then
@@ -161,14 +161,14 @@ function steps.answer(answers, now)
     else
       call('HSET', request, 'format', format, 'question', fingerprint, 'timing', timing,
         'version', '1', 'reply', reply)
-      call('HSET', root, unpack(fields))
+      call_for_all('HSET', root, fields)
       call('EXPIRE', request, kept)
       call('EXPIRE', root, kept)
       finished[#finished + 1] = finished_at
       finished[#finished + 1] = key
     end
   end
-  call_for_all('ZADD', FINISHED, finished)
+  update_set('ZADD', FINISHED, finished)
   return earlier
 end
 
@@ -189,8 +189,8 @@ function steps.mark_published(deliveries, now)
       end
     end
   end
-  call_for_all('ZREM', DUE, keys)
-  call_for_all('ZADD', FINISHED, finished)
+  update_set('ZREM', DUE, keys)
+  update_set('ZADD', FINISHED, finished)
 end
 
 function steps.statuses(deliveries)
