@@ -22,7 +22,6 @@ from plystorm.errors import RequestError, Unavailable
 from plystorm.kafka.address import Address, ReplyTopics
 from plystorm.kafka.clients import open_producer
 from plystorm.kafka.reply_counts import ERROR_START, count_reply
-from plystorm.settings import REPLIES_TOPIC
 from plystorm.store.contract import ROOT
 from plystorm.store.messages import OutgoingReply, describe, error_reply
 from plystorm.store.node_records import redis_key
@@ -32,23 +31,27 @@ from plystorm.tree.admitted import key_of
 
 log = logging.getLogger(__name__)
 
-SURELY_SMALL_BYTES = 100_000
+MOST_COMPRESSED_BYTES = 64 * 2**20
+"""Of a reply before it is compressed. Kafka's own limit counts what is left of it."""
 
-_REFUSALS = (
-    CorruptRecordError,
-    InvalidRecordError,
-    MessageSizeTooLargeError,
-    RecordListTooLargeError,
-    TopicAuthorizationFailedError,
-)
+_TOO_LARGE = MessageSizeTooLargeError, RecordListTooLargeError
+_REFUSALS = *_TOO_LARGE, CorruptRecordError, InvalidRecordError, TopicAuthorizationFailedError
 """Sending the same reply again would not help."""
 
 
-class _Sent(NamedTuple):
-    future: Any
+class _Attempt(NamedTuple):
     outgoing: OutgoingReply
-    delivery: str
     address: Address
+    compressed: bool = False
+
+
+class _Sent(NamedTuple):
+    outcome: Any
+    """A future, or the error with which it was refused at once."""
+    attempt: _Attempt
+    delivery: str
+    fallbacks: list[_Attempt] | None = None
+    """What is left to try, once the reply has been refused."""
 
 
 class PublishBolt(BatchBolt):
@@ -58,12 +61,13 @@ class PublishBolt(BatchBolt):
         threading.Thread(target=self._confirm_forever, daemon=True).start()
 
     def process_batch(self, batches: Mapping[str, Sequence[Any]], tuples: list[Tuple]) -> None:
+        sent, now = [], time.time()
         try:
-            sent = [
-                self._send(outgoing, delivery, Address.unpack(address))
-                for outgoing in (OutgoingReply(*each) for each in batches["replies"])
-                for delivery, address in outgoing.deliveries
-            ]
+            for outgoing in (OutgoingReply(*each) for each in batches["replies"]):
+                for delivery, address in outgoing.deliveries:
+                    attempt = _Attempt(outgoing, Address.unpack(address))
+                    outcome = self._topics.fault(attempt.address.topic, now) or self._send(attempt)
+                    sent.append(_Sent(outcome, attempt, delivery))
         except KafkaError as error:
             raise Unavailable(f"Kafka took no reply: {error}") from None
         self._unconfirmed.put((sent, tuples))
@@ -71,29 +75,15 @@ class PublishBolt(BatchBolt):
     def settle(self, tuples: list[Tuple]) -> None:
         """Left to the confirming thread, so that this one never waits for Kafka."""
 
-    def _send(self, outgoing: OutgoingReply, delivery: str, address: Address) -> _Sent:
-        if address.topic != REPLIES_TOPIC and (fault := self._topics.fault(address.topic)):
-            return self._send_instead(fault, outgoing, delivery, address)
+    def _send(self, attempt: _Attempt) -> Any:
+        outgoing, address, compressed = attempt
         stored = outgoing.key and not outgoing.reply.startswith(ERROR_START)
         value = address.render(outgoing.reply, redis_key(outgoing.key, ROOT) if stored else None)
+        producer = self._compressing_producer if compressed else self._producer
         try:
-            future = self._producer.send(address.topic, value, address.key)
+            return producer.send(address.topic, value, address.key)
         except _REFUSALS as error:
-            return self._send_instead(_undeliverable(address, error), outgoing, delivery, address)
-        return _Sent(future, outgoing, delivery, address)
-
-    def _send_instead(
-        self, fault: RequestError, outgoing: OutgoingReply, delivery: str, address: Address
-    ) -> _Sent:
-        """An error on the usual topic, without whatever might be too large for it."""
-        log.warning("request %s: %s", key_of(address.id), fault)
-        outgoing = outgoing._replace(reply=error_reply(fault, b"").reply)
-        value = address.render(outgoing.reply, None)
-        if len(value) > SURELY_SMALL_BYTES:
-            value = address._replace(meta=None).render(outgoing.reply, None)
-        key = address.key if len(address.key or b"") <= SURELY_SMALL_BYTES else None
-        future = self._producer.send(REPLIES_TOPIC, value, key)
-        return _Sent(future, outgoing, delivery, address)
+            return error
 
     def _confirm_forever(self) -> None:
         while True:
@@ -107,41 +97,78 @@ class PublishBolt(BatchBolt):
                 settle(tup)
 
     def _confirm(self, sent: list[_Sent]) -> bool:
+        """Returns whether Kafka has every final reply, or an error in its place."""
         gives_up = time.monotonic() + PUBLISH_SECONDS + 1
-        delivered = [arrived for each in sent if (arrived := self._await(each, gives_up))]
-        if finals := [each for each in delivered if each.outgoing.final]:
-            now = time.time()
-            for each in finals:
-                count_reply(self.store.counts, each.outgoing.reply, each.address, now)
-            stored = [(each.outgoing.key, each.delivery) for each in finals if each.delivery]
-            self.store.mark_published(stored, now)
-        return len(delivered) == len(sent)
+        finals, complete = [], True
+        while sent:
+            waiting, sent = sent, []
+            for each in waiting:
+                outgoing, address, _ = each.attempt
+                failure = _failure(each.outcome, gives_up)
+                refused = isinstance(failure, (RequestError, *_REFUSALS))
+                if failure is None:
+                    finals += [each] if outgoing.final else []
+                elif refused and not outgoing.final:
+                    continue  # the final reply will say why, and an error now would be a second
+                elif refused and each.fallbacks != []:
+                    attempt, *rest = each.fallbacks or _fallbacks(outgoing, address, failure)
+                    sent.append(_Sent(self._send(attempt), attempt, each.delivery, rest))
+                else:
+                    log.warning("request %s: no reply was sent: %s", key_of(address.id), failure)
+                    self._topics.forget(address.topic)
+                    complete = False
+        if finals:
+            self._mark_published(finals)
+        return complete
 
-    def _await(self, sent: _Sent, gives_up: float) -> _Sent | None:
-        """What Kafka has taken: the reply, an error in its place, or nothing."""
-        try:
-            try:
-                _wait_for(sent.future, gives_up)
-            except _REFUSALS as error:
-                sent = self._send_instead(_undeliverable(sent.address, error), *sent[1:])
-                _wait_for(sent.future, gives_up)
-        except KafkaError as error:
-            log.warning("request %s: no reply was delivered: %s", key_of(sent.address.id), error)
-            if sent.address.topic != REPLIES_TOPIC:
-                self._topics.forget(sent.address.topic)
-            return None
-        return sent
+    def _mark_published(self, finals: list[_Sent]) -> None:
+        now = time.time()
+        for each in finals:
+            count_reply(self.store.counts, each.attempt.outgoing.reply, each.attempt.address, now)
+        stored = [(each.attempt.outgoing.key, each.delivery) for each in finals if each.delivery]
+        self.store.mark_published(stored, now)
 
     @cached_property
     def _producer(self) -> Any:
         return open_producer(self.settings, PUBLISH_SECONDS)
 
+    @cached_property
+    def _compressing_producer(self) -> Any:
+        """Every client reads gzip. Each reply is its own batch, since a limit is on a batch."""
+        sizes = {"batch_size": 1, "max_request_size": MOST_COMPRESSED_BYTES}
+        return open_producer(self.settings, PUBLISH_SECONDS, compression_type="gzip", **sizes)
 
-def _wait_for(future: Any, gives_up: float) -> None:
-    if not future.succeeded():
-        future.get(max(gives_up - time.monotonic(), 0.001))
+
+def _failure(outcome: Any, gives_up: float) -> Exception | None:
+    if isinstance(outcome, Exception):
+        return outcome
+    try:
+        if not outcome.succeeded():
+            outcome.get(max(gives_up - time.monotonic(), 0.001))
+    except KafkaError as error:
+        failure: Exception = error
+        return failure
+    return None
 
 
-def _undeliverable(address: Address, error: KafkaError) -> RequestError:
-    message = f"Kafka refused the reply on {address.topic}: {type(error).__name__}"
-    return RequestError("bad_reply_to", "reply_to", message)
+def _fallbacks(outgoing: OutgoingReply, address: Address, refusal: Exception) -> list[_Attempt]:
+    """What to send in place of a reply, until Kafka takes one. The shared topic comes last."""
+
+    def error(code: str, field: str | None, message: str) -> OutgoingReply:
+        return outgoing._replace(reply=error_reply(RequestError(code, field, message), b"").reply)
+
+    cause = refusal.message if isinstance(refusal, RequestError) else type(refusal).__name__
+    log.warning("request %s: %s refused its reply: %s", key_of(address.id), address.topic, cause)
+    if isinstance(refusal, _TOO_LARGE):
+        size = len(address.render(outgoing.reply, None))
+        message = f"the reply has {size} bytes, and Kafka's max.message.bytes does not allow it"
+        instead = error("reply_too_large", None, message)
+        first = [
+            _Attempt(outgoing, address, compressed=True),
+            _Attempt(instead, address, compressed=True),
+            _Attempt(instead, address._replace(meta=None), compressed=True),
+        ]
+    else:
+        instead, first = error("bad_reply_to", "reply_to", f"Kafka refused the reply: {cause}"), []
+    shared = address.shared()
+    return [*first, _Attempt(instead, shared), _Attempt(instead, shared._replace(key=None))]

@@ -13,7 +13,8 @@ from redis import RedisError
 
 from plystorm.errors import Unavailable
 from plystorm.kafka.clients import open_consumer
-from plystorm.kafka.offsets import listed_in, partitions_of, stored_trackers
+from plystorm.kafka.internals import known_topic_id
+from plystorm.kafka.offsets import commits_of, listed_in, partitions_of, resumed
 from plystorm.kafka.reply_counts import LATENCY_NAMES
 from plystorm.settings import BULK_TOPIC, REQUESTS_TOPIC, Settings
 from plystorm.store.redis_store import Census, RedisStore
@@ -104,10 +105,11 @@ def read_backlog(settings: Settings) -> dict[str, int] | None:
     backlog = dict.fromkeys(TOPICS, 0)
     try:
         partitions = partitions_of(consumer, TOPICS)
+        ids = {topic: known_topic_id(consumer, topic) for topic in TOPICS}
         starts = consumer.beginning_offsets(partitions)
-        trackers = stored_trackers(consumer, partitions)
+        commits = commits_of(consumer, partitions)
         for partition, end in consumer.end_offsets(partitions).items():
-            resume, metadata = trackers[partition].commit()
+            resume, metadata = resumed(commits.get(partition), ids[partition.topic]).commit()
             older = listed_in(metadata)
             backlog[partition.topic] += max(end - max(resume, starts[partition]), 0) + len(older)
     except (KafkaError, Unavailable):

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import fields as declared_fields
 from functools import cached_property, partial
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
+from weakref import WeakSet
 
 from kafka import TopicPartition
 from kafka.errors import KafkaError
@@ -25,11 +26,13 @@ from plystorm.errors import RequestError, Unavailable
 from plystorm.games.catalog import registry
 from plystorm.games.wording import quoted
 from plystorm.kafka.clients import open_consumer, open_producer
-from plystorm.kafka.internals import known_partitions
+from plystorm.kafka.internals import known_partitions, known_topic_id
+from plystorm.kafka.offsets import partitions_of
 from plystorm.protocol import wire
 from plystorm.protocol.plain_values import plain
 from plystorm.protocol.reply import Reply
 from plystorm.protocol.request import Request
+from plystorm.protocol.values import read_reply_to
 from plystorm.scoring.table import TranspositionTable
 from plystorm.settings import (
     BULK_TOPIC,
@@ -54,30 +57,47 @@ LOOSEST_LIMITS = Limits(*(get_args(each.type)[1].le for each in declared_fields(
 
 
 def connect(
-    kafka: str | None = None, *, redis: str | None = None, settings: Settings | None = None
+    kafka: str | None = None,
+    *,
+    redis: str | None = None,
+    reply_to: str | None = None,
+    settings: Settings | None = None,
 ) -> "Client":
     """An engine on a cluster: the one at `kafka`, else the configured one, else the local one.
 
-    Only trees are read from `redis`. Raises Unavailable if Kafka does not answer.
+    Only trees are read from `redis`. Replies come on the existing topic `reply_to`, or else on the
+    shared one. Raises Unavailable if Kafka does not answer.
     """
     addresses = {name: each for name, each in (("kafka", kafka), ("redis", redis)) if each}
     settings = settings or Settings.for_client()
-    return Client(settings.changed(addresses) if addresses else settings)
+    topic = read_reply_to("reply_to", REPLIES_TOPIC if reply_to is None else reply_to, Limits())
+    return Client(settings.changed(addresses) if addresses else settings, topic)
+
+
+class _Asked(NamedTuple):
+    ticket: Ticket
+    topic: str
+    message: bytes
 
 
 class Client(BaseEngine):
     window = 2000
     is_shared = True
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, reply_to: str) -> None:
         # The limits that count are the cluster's, and it names them itself.
         super().__init__(LOOSEST_LIMITS)
         registry.add_when_needed(settings.game_files, optional=True)
         self.least_in_flight = max(64, 2 * settings.slots)
         self._settings = settings
-        self._tickets: dict[bytes, Ticket] = {}
+        self._reply_to = reply_to
+        self._address = "" if reply_to == REPLIES_TOPIC else f'"reply_to":"{reply_to}",'
+        self._tickets: dict[bytes, _Asked] = {}
+        self._cancelled: WeakSet[Ticket] = WeakSet()
+        self._resends = 0
         self._heard_at = self._pinged_at = time.monotonic()
-        self._consumer = _listen_for_replies(settings)
+        self._consumer = _listen_for_replies(settings, reply_to)
+        self._topic_ids = {reply_to: known_topic_id(self._consumer, reply_to)}
         try:
             self._producer = open_producer(settings, GIVE_UP_AFTER_SECONDS)
         except Exception:
@@ -122,23 +142,28 @@ class Client(BaseEngine):
         fingerprint = AdmittedRequest(ticket.key, ticket.request, 0.0).fingerprint
         if not self._tickets:
             self._heard_at = time.monotonic()
-        self._tickets[key] = ticket
+        message = f'{{"id":"{ticket.key}",{self._address}{fingerprint[1:]}'.encode()
+        self._tickets[key] = asked = _Asked(ticket, BULK_TOPIC if bulk else REQUESTS_TOPIC, message)
         try:
-            message = f'{{"id":"{ticket.key}",{fingerprint[1:]}'.encode()
-            sent = self._producer.send(BULK_TOPIC if bulk else REQUESTS_TOPIC, message, key)
+            self._ask(key, asked)
         except KafkaError as error:
             self._tickets.pop(key, None)
             raise self._not_taken(error) from None
-        sent.add_errback(self._fail, key)
 
-    def _fail(self, key: bytes, error: Exception) -> None:
-        if ticket := self._tickets.pop(key, None):
-            ticket.future.set_exception(self._not_taken(error))
+    def _ask(self, key: bytes, asked: _Asked) -> None:
+        resends = self._resends
+        self._producer.send(asked.topic, asked.message, key).add_errback(self._fail, key, resends)
+
+    def _fail(self, key: bytes, resends: int, error: Exception) -> None:
+        """A send to a partition that is gone fails late, and by then another has replaced it."""
+        if resends == self._resends and (asked := self._tickets.pop(key, None)):
+            asked.ticket.future.set_exception(self._not_taken(error))
 
     def _not_taken(self, error: Exception) -> Unavailable:
         return Unavailable(f"Kafka at {self._settings.kafka} took no request: {error}")
 
     def _cancel(self, ticket: Ticket) -> None:
+        self._cancelled.add(ticket)
         self._send_quietly({"cancel": ticket.key}, ticket.key)
 
     def _leaves(self, request: Request, plan: Plan, depth: int, time_left: TimeLeft) -> LeafBounds:
@@ -153,7 +178,7 @@ class Client(BaseEngine):
     def _listen(self) -> None:
         while not self._closed:
             try:
-                _follow_new_partitions(self._consumer)
+                self._follow_topics()
                 batches = self._consumer.poll(POLL_MS, max_records=self.window)
             except KafkaError:
                 batches = {}
@@ -167,29 +192,60 @@ class Client(BaseEngine):
             self._check_liveness(now)
         self._consumer.close(timeout_ms=0)
 
+    def _follow_topics(self) -> None:
+        """A topic may be widened, or made again. Whatever is new in it is read from its start."""
+        consumer, topic = self._consumer, self._reply_to
+        ids = {each: known_topic_id(self._producer, each) for each in (REQUESTS_TOPIC, BULK_TOPIC)}
+        ids[topic] = known_topic_id(consumer, topic)
+        ids = {each: ids[each] for each in ids if ids[each]}
+        remade = [each for each in ids if (self._topic_ids.get(each) or ids[each]) != ids[each]]
+        partitions = [TopicPartition(topic, each) for each in known_partitions(consumer, topic)]
+        if topic in remade and not partitions:
+            return
+        if topic in remade or len(partitions) > len(consumer.assignment()):
+            consumer.assign(partitions)
+        if topic in remade:
+            for partition in partitions:
+                consumer.seek(partition, 0)
+        if remade:
+            log.warning("%s was deleted and made again: asking again", " and ".join(remade))
+            self._ask_again()
+        self._topic_ids |= ids
+
+    def _ask_again(self) -> None:
+        """Requests or replies may have gone with their topic. The same id repeats its reply."""
+        self._resends += 1
+        for key, asked in self._tickets.copy().items():
+            self._ask(key, asked)
+            if asked.ticket in self._cancelled:
+                self._cancel(asked.ticket)
+
     def _receive(self, key: bytes, payload: bytes) -> None:
         fields = json.loads(payload)
         del fields["id"]
         final = fields["status"] != "progress"
-        if ticket := self._tickets.pop(key, None) if final else self._tickets.get(key):
-            ticket.deliver(fields)
+        if asked := self._tickets.pop(key, None) if final else self._tickets.get(key):
+            asked.ticket.deliver(fields)
 
     def _check_liveness(self, now: float) -> None:
         """A long search is silent, and so is a cluster that is away. A ping tells them apart."""
         if not self._tickets:
             return
         if now - self._heard_at > GIVE_UP_AFTER_SECONDS:
+            rights = f" Can it write to {self._reply_to}?" if self._address else ""
             self._give_up(
                 f"the cluster behind {self._settings.kafka} has answered nothing for "
                 f"{GIVE_UP_AFTER_SECONDS} s. `plystorm cluster status` shows what is running."
+                + rights
             )
         elif now - max(self._heard_at, self._pinged_at) > PING_AFTER_SECONDS:
             self._pinged_at = now
             ping = f"{self._prefix}-{next(self._serials)}"
-            self._send_quietly({"id": ping, "depth": 1}, ping)
+            self._send_quietly({"id": ping, "depth": 1, "reply_to": self._reply_to}, ping)
 
     def _give_up(self, reason: str) -> None:
-        tickets = [each for key in list(self._tickets) if (each := self._tickets.pop(key, None))]
+        taken = [self._tickets.pop(key, None) for key in list(self._tickets)]
+        tickets = [each.ticket for each in taken if each]
         for ticket in tickets:
             ticket.future.set_exception(Unavailable(reason))
         # A send can wait seconds for a Kafka that is away, so the first failure ends this.
@@ -214,27 +270,19 @@ class Client(BaseEngine):
             raise Unavailable(f"cannot read the tree from Redis at {where}: {error}") from None
 
 
-def _listen_for_replies(settings: Settings) -> Any:
+def _listen_for_replies(settings: Settings, topic: str) -> Any:
     """A consumer that knows its place at the end of the replies, as it must before any send."""
     skipped = partial(log.warning, "skipped a batch that cannot be read, at %s")
     consumer = open_consumer(settings, skipped, auto_offset_reset="earliest")
     try:
-        numbers = consumer.partitions_for_topic(REPLIES_TOPIC)
-        partitions = [TopicPartition(REPLIES_TOPIC, number) for number in numbers]
-        if partitions:
+        if partitions := list(partitions_of(consumer, [topic])):
             consumer.assign(partitions)
             for partition, end in consumer.end_offsets(partitions).items():
                 consumer.seek(partition, end)
             return consumer
-        problem = f"has no topic {REPLIES_TOPIC}. `plystorm deploy` creates it."
+        remedy = "`plystorm deploy` creates it" if topic == REPLIES_TOPIC else "Create it first"
+        problem = f"has no topic {topic}. {remedy}."
     except KafkaError as error:
         problem = f"does not answer: {error}"
     consumer.close(timeout_ms=0)
     raise Unavailable(f"Kafka at {settings.kafka} {problem}")
-
-
-def _follow_new_partitions(consumer: Any) -> None:
-    """A deployment may widen the topic. A new partition is read from its start."""
-    numbers = known_partitions(consumer, REPLIES_TOPIC)
-    if len(numbers) > len(consumer.assignment()):
-        consumer.assign([TopicPartition(REPLIES_TOPIC, number) for number in numbers])

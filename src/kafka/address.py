@@ -1,7 +1,6 @@
 """Where, and in what form, one Kafka message wants its replies."""
 
 import json
-import time
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,8 +11,6 @@ from plystorm.kafka.clients import open_admin
 from plystorm.protocol import wire
 from plystorm.protocol.reply import Reply
 from plystorm.settings import REPLIES_TOPIC, Settings
-
-TOPICS_FRESH_SECONDS = 0.1
 
 
 class Address(NamedTuple):
@@ -33,6 +30,10 @@ class Address(NamedTuple):
     def unpack(cls, packed: bytes) -> "Address":
         return cls(*msgpack.unpackb(packed))
 
+    def shared(self) -> "Address":
+        """For an error, when its own topic fails. Every sender can read what goes there."""
+        return self._replace(topic=REPLIES_TOPIC, meta=None)
+
     def render(self, reply: str, redis_key: str | None) -> bytes:
         """`reply` is a JSON object without the fields that belong to one delivery."""
         extra = {"redis_key": redis_key} if redis_key else {}
@@ -51,15 +52,16 @@ class ReplyTopics:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._known = {REPLIES_TOPIC}
-        self._asked_at = -TOPICS_FRESH_SECONDS
+        self._asked_for = 0.0
 
-    def fault(self, topic: str) -> RequestError | None:
-        if topic not in self._known and time.monotonic() - self._asked_at >= TOPICS_FRESH_SECONDS:
+    def fault(self, topic: str, arrived: float) -> RequestError | None:
+        """Asks Kafka at most once for all that arrived together."""
+        if topic not in self._known and self._asked_for != arrived:
             self._known = {REPLIES_TOPIC, *self._admin.list_topics()}
-            self._asked_at = time.monotonic()
+            self._asked_for = arrived
         if topic in self._known:
             return None
-        return RequestError("bad_reply_to", "reply_to", f"there is no topic {topic!r}")
+        return RequestError("bad_reply_to", "reply_to", "the topic in reply_to does not exist")
 
     def forget(self, topic: str) -> None:
         """Has a topic looked up again, after a send to it failed."""

@@ -46,7 +46,7 @@ def open_admin(settings: Settings) -> Any:
     return _open(KafkaAdminClient, settings, {})
 
 
-def open_producer(settings: Settings, retry_seconds: int) -> Any:
+def open_producer(settings: Settings, retry_seconds: int, **changes: Any) -> Any:
     """A send that is not delivered within `retry_seconds` fails through its future."""
     options = {
         "max_block_ms": CALL_SECONDS * 1000,
@@ -58,7 +58,7 @@ def open_producer(settings: Settings, retry_seconds: int) -> Any:
         "max_in_flight_requests_per_connection": 1,
         "acks": -1,
     }
-    return _open(KafkaProducer, settings, _NOT_FOR_ADMIN | options)
+    return _open(KafkaProducer, settings, _NOT_FOR_ADMIN | options | changes)
 
 
 def bootstrap(kind: Any, settings: Settings, options: dict[str, Any]) -> Any:

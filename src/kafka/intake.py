@@ -1,6 +1,7 @@
 """Turns a Kafka record into what the topology is to do about it."""
 
 import logging
+import zlib
 from typing import Any, NamedTuple
 
 from plystorm.coordinator.poison_guard import PoisonGuard
@@ -16,6 +17,8 @@ from plystorm.tree.admitted import AdmittedRequest, key_of
 from plystorm.worker.quick import cheap_depth, is_cheap
 
 log = logging.getLogger(__name__)
+
+LOG_APPEND_TIME = 1
 
 
 class Arrival(NamedTuple):
@@ -47,21 +50,29 @@ class Intake:
         if isinstance(body, Cancel):
             return Arrival(*where, "cancels", key_of(body.id))
 
+        delivery = name
+        if record.timestamp_type != LOG_APPEND_TIME:  # a sender's time can repeat, as offsets can
+            name += f"-{zlib.crc32(record.value or b''):08x}"
+            delivery += f"-{tracker.topic_id}"
         request_id = name if message.id is None else message.id
         key, topic = key_of(request_id), message.reply_to or REPLIES_TOPIC
-        if fault := self._topics.fault(topic):
-            body, topic = fault, REPLIES_TOPIC
         received = min(record.timestamp / 1000, now)
         deadline_ms = body.deadline_ms if isinstance(body, Request) else None
-        address = Address(
+        to = Address(
             topic, record.key, message.encoding, request_id, message.meta, received, deadline_ms
-        ).pack()
+        )
+        if fault := self._topics.fault(topic, now):
+            log.info("request %s: there is no topic %s", key, topic)
+            body, to = fault, to.shared()
+        address = to.pack()
         if isinstance(body, Request):
             deadline = None
             if deadline_ms is not None:
                 deadline = self._deadlines.deadline(received, deadline_ms / 1000, now)
             asked = key, body, received, deadline and deadline.due, bulk, self._limits.stored_nodes
-            if root := self._guard.run(key, name, self._root, asked, deadline, name, address):
+            if root := self._guard.run(
+                key, delivery, self._root, asked, deadline, delivery, address
+            ):
                 return Arrival(*where, *root, deadline)
             body = self._guard.last_error()
         log.info("request %s: refused with %s", key, body.code)
@@ -76,13 +87,13 @@ class Intake:
 
     def _decode(self, record: Any) -> tuple[str, wire.Message]:
         kind = "bulk" if record.topic == BULK_TOPIC else "live"
-        # With the time in it, the name stays unique when a topic is deleted and made again.
+        # With the broker's time, the name stays unique when a topic is deleted and made again.
         name = f"{kind}-{record.partition}-{record.offset}-{record.timestamp}"
         message = self._guard.run(name, "", wire.decode, record.value, self._limits)
         return name, message or wire.Message("json", None, None, None, self._guard.last_error())
 
     def _root(
-        self, asked: tuple[Any, ...], deadline: Deadline | None, name: str, address: bytes
+        self, asked: tuple[Any, ...], deadline: Deadline | None, delivery: str, address: bytes
     ) -> tuple[str, Any, tuple[str, str] | None]:
         """The stream, item and delivery of its Arrival."""
         admitted = AdmittedRequest(*asked)
@@ -91,4 +102,4 @@ class Intake:
             deadline and cheap_depth(request, plan) and not self._deadlines.gets_slot(deadline)
         ):
             return "cheap_roots", (admitted.to_wire(), address, ()), None
-        return "roots", (admitted.to_wire(), name, address), (admitted.key, name)
+        return "roots", (admitted.to_wire(), delivery, address), (admitted.key, delivery)

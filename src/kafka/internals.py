@@ -3,13 +3,22 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from kafka import TopicPartition
+from kafka import KafkaProducer, TopicPartition
 from kafka.consumer.fetcher import Fetcher
 
 
 def known_partitions(consumer: Any, topic: str) -> set[int]:
     """As of the consumer's last metadata. Its own method may wait for Kafka without a limit."""
     return consumer._cluster.partitions_for_topic(topic) or set()
+
+
+def known_topic_id(client: Any, topic: str) -> str:
+    """As of a consumer's or a producer's last metadata. A topic that is made again has a new one.
+
+    It is empty while there is no such topic, and before Kafka 2.8.
+    """
+    metadata = client._metadata if isinstance(client, KafkaProducer) else client._cluster
+    return str(metadata.topic_id(topic) or "")
 
 
 def known_position(consumer: Any, partition: TopicPartition) -> int | None:

@@ -21,7 +21,8 @@ class OffsetTracker:
     So an hour's solve does not force a replay of all that came after it.
     """
 
-    def __init__(self, resume: int, metadata: str = "") -> None:
+    def __init__(self, resume: int, metadata: str = "", topic_id: str = "") -> None:
+        self.topic_id = topic_id
         self._next = resume
         self._open: set[int] = set()
         self._owed: list[int] = listed_in(metadata)
@@ -69,20 +70,28 @@ class OffsetTracker:
     def commit(self) -> tuple[int, str]:
         unfinished = sorted(each for each in {*self._open, *self._owed} if each < self._next)
         resume = unfinished[MOST_LISTED] if len(unfinished) > MOST_LISTED else self._next
-        listed = {"format": FORMAT, "open": unfinished[:MOST_LISTED]}
+        listed = {"format": FORMAT, "open": unfinished[:MOST_LISTED], "topic_id": self.topic_id}
         return resume, json.dumps(listed, separators=(",", ":"))
 
 
 def listed_in(metadata: str) -> list[int]:
+    return sorted(_fields_of(metadata).get("open", []))
+
+
+def _fields_of(metadata: str) -> Any:
     """An offset that an operator set with Kafka's own tools has none of our metadata."""
-    return sorted(json.loads(metadata)["open"]) if metadata.startswith(OURS) else []
+    return json.loads(metadata) if metadata.startswith(OURS) else {}
 
 
-def stored_trackers(
-    consumer: Any, partitions: set[TopicPartition]
-) -> dict[TopicPartition, OffsetTracker]:
-    commits = commits_of(consumer, partitions)
-    return {each: OffsetTracker(*commits.get(each, (0, ""))) for each in partitions}
+def is_outdated(metadata: str, topic_id: str) -> bool:
+    """Whether a commit is for an earlier topic of this name. One that names no id is trusted."""
+    return bool(topic_id) and _fields_of(metadata).get("topic_id", "") not in ("", topic_id)
+
+
+def resumed(commit: tuple[int, str] | None, topic_id: str) -> OffsetTracker:
+    if commit is None or is_outdated(commit[1], topic_id):
+        commit = 0, ""
+    return OffsetTracker(*commit, topic_id)
 
 
 def partitions_of(consumer: Any, topics: Iterable[str]) -> set[TopicPartition]:

@@ -11,14 +11,15 @@ from kafka.structs import OffsetAndMetadata
 
 from plystorm.errors import Unavailable
 from plystorm.kafka.clients import open_consumer
-from plystorm.kafka.internals import known_partitions, known_position
-from plystorm.kafka.offsets import OffsetTracker, stored_trackers
+from plystorm.kafka.internals import known_partitions, known_position, known_topic_id
+from plystorm.kafka.offsets import OffsetTracker, commits_of, is_outdated, resumed
 from plystorm.settings import Settings
 from plystorm.timings import RECOMMIT_SECONDS
 
 log = logging.getLogger(__name__)
 
 BYTES_PER_WEIGHT = 1024
+REMADE = "%s was deleted and made again, and is read from its start"
 
 Opened = list[tuple[Any, OffsetTracker]]
 """Records that need a reply, each with the tracker in which it stays open until then."""
@@ -42,23 +43,31 @@ class TopicReader:
         self._settings, self._topic, self._counts = settings, topic, counts
         self._index, self._tasks = index, tasks
         self._trackers: dict[TopicPartition, OffsetTracker] = {}
+        self._topic_id = ""
         self._ahead: dict[str, Any] = {}
         self._committed: dict[TopicPartition, OffsetAndMetadata] = {}
         self._recommit_at = 0.0
 
     def claim_partitions(self) -> None:
         """Takes this task's partitions, and any that have been added since."""
+        topic_id = known_topic_id(self._consumer, self._topic)
+        if topic_id and self._topic_id not in ("", topic_id):
+            self._start_over()
         if self._trackers:
             numbers = known_partitions(self._consumer, self._topic)
         elif not (numbers := self._consumer.partitions_for_topic(self._topic)):
             raise Unavailable(f"there is no topic {self._topic}")
+        self._topic_id = self._topic_id or known_topic_id(self._consumer, self._topic)
         mine = {
             TopicPartition(self._topic, each)
             for each in numbers
             if each % self._tasks == self._index
         }
         if added := mine - self._trackers.keys():
-            self._trackers |= stored_trackers(self._committer, added)
+            commits = commits_of(self._committer, added)
+            if any(is_outdated(metadata, self._topic_id) for _, metadata in commits.values()):
+                log.warning(REMADE, self._topic)
+            self._trackers |= {each: resumed(commits.get(each), self._topic_id) for each in added}
             self._assign(self._consumer)
             self._stop_reading_ahead()
 
@@ -67,7 +76,7 @@ class TopicReader:
         for partition, batch in self._consumer.poll(wait_ms, self._settings.batch).items():
             if batch[0].offset < self._trackers[partition].wanted:
                 log.warning("%s has lost its end, and is read again", partition)
-                self._trackers[partition] = OffsetTracker(batch[0].offset)
+                self._trackers[partition] = OffsetTracker(batch[0].offset, "", self._topic_id)
                 self._stop_reading_ahead()
             tracker = self._trackers[partition]
             for record in batch:
@@ -105,6 +114,14 @@ class TopicReader:
         if offsets and (offsets != self._committed or time.monotonic() >= self._recommit_at):
             self._committed, self._recommit_at = offsets, time.monotonic() + RECOMMIT_SECONDS
             self._committer.commit_async(offsets).add_errback(self._commit_failed)
+
+    def _start_over(self) -> None:
+        """Kafka gives no error for an old position that lies within the new topic."""
+        log.warning(REMADE, self._topic)
+        self._trackers, self._topic_id = {}, ""
+        self._stop_reading_ahead()
+        self._consumer.close(timeout_ms=0)
+        del self._consumer
 
     def _commit_failed(self, error: Exception) -> None:
         self._recommit_at = 0.0

@@ -25,7 +25,7 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
         if name in POSITION_FIELDS:
             continue
         if name not in FIELD_READERS:
-            raise _unknown(name)
+            raise unknown_field(name)
         if value is not None:
             options[name] = FIELD_READERS[name](name, value, limits)
             has_limit |= name in LIMIT_FIELDS and options[name] is not False
@@ -67,7 +67,7 @@ def misplaced_cancel() -> RequestError:
     return RequestError("bad_field", "cancel", 'a cancel is a message of its own: {"cancel": ID}')
 
 
-def _unknown(name: object) -> RequestError:
+def unknown_field(name: object) -> RequestError:
     if not isinstance(name, str):
         return RequestError("unknown_field", None, f"a field's name is text, not {quoted(name)}")
     if name == "cancel":

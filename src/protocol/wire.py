@@ -4,17 +4,18 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any, Literal
 
 import msgpack
 
 from plystorm.errors import RequestError
 from plystorm.protocol import values
-from plystorm.protocol.parse import misplaced_cancel, parse_request
+from plystorm.protocol.parse import FIELDS, misplaced_cancel, parse_request, unknown_field
 from plystorm.protocol.request import FIELD_READERS, Cancel, Request
 from plystorm.protocol.text import decode_text
 from plystorm.protocol.values import bad_message
-from plystorm.settings import Limits
+from plystorm.settings import REPLIES_TOPIC, Limits
 
 Encoding = Literal["json", "msgpack"]
 
@@ -55,6 +56,9 @@ def decode(payload: bytes | None, limits: Limits) -> Message:
     except RequestError as error:
         fields = fields or _leading_id(payload)
         reply_to = _if_valid("reply_to", fields, limits)
+        if reply_to is None and (fault := _misaddressed(fields)):
+            # Anyone may read this error, though its sender wanted a topic of their own.
+            return Message(encoding, _if_valid("id", fields, limits), None, None, fault)
         return Message(encoding, *salvage(fields, limits), reply_to, error)
     return Message(encoding, request.id, request.meta, request.reply_to, request)
 
@@ -134,6 +138,19 @@ def _address_of_oversized(payload: bytes, encoding: Encoding, limits: Limits) ->
     except RequestError:
         return {}
     return {name: fields[name] for name in ("id", "reply_to") if name in fields}
+
+
+def _misaddressed(fields: Mapping[str, Any]) -> RequestError | None:
+    """For fields without a valid `reply_to`: an error that quotes no value, if one was meant."""
+    if fields.get("reply_to") is not None:
+        message = f"reply_to must be a topic whose name starts with {REPLIES_TOPIC}"
+        return RequestError("bad_reply_to", "reply_to", message)
+    for name, value in fields.items():
+        if isinstance(name, str) and name not in FIELDS:
+            names_topic = isinstance(value, str) and value.startswith(REPLIES_TOPIC)
+            if names_topic or get_close_matches(name[:40].lower(), ["reply_to"]):
+                return unknown_field(name)
+    return None
 
 
 def _leading_id(payload: bytes) -> dict[str, Any]:

@@ -19,7 +19,7 @@ RECEIVED = 1000.0
 def arrival(waited=0.0, **fields):
     intake = Intake(Settings().limits, ReplyTopics(Settings()), Deadlines(2), PoisonGuard())
     where = {"topic": REQUESTS_TOPIC, "partition": 0, "offset": 0, "timestamp": RECEIVED * 1000}
-    record = SimpleNamespace(key=None, value=json.dumps(fields).encode(), **where)
+    record = SimpleNamespace(key=None, value=json.dumps(fields).encode(), timestamp_type=1, **where)
     return intake.arrival(record, OffsetTracker(0), RECEIVED + waited)
 
 

@@ -1,6 +1,7 @@
 """A restart reads again every message that was open, and few that were not."""
 
 import random
+import uuid
 
 import pytest
 
@@ -58,7 +59,7 @@ def test_what_is_opened_ahead_of_its_turn_moves_no_commit_past_what_is_unread():
 
 def test_the_metadata_fits_kafkas_limit():
     start = 2**63 - 1000
-    tracker = OffsetTracker(start)
+    tracker = OffsetTracker(start, "", str(uuid.uuid4()))
     read_to(tracker, start + 900)
     assert len(tracker.commit()[1].encode()) <= 4096
 

@@ -14,6 +14,7 @@ from plystorm.cluster.waiting import wait_until
 from plystorm.kafka import topic_reader
 from plystorm.kafka.clients import open_admin, open_consumer, open_producer
 from plystorm.kafka.topic_reader import TopicReader
+from tests.topologies.test_remade_topics import remake
 
 SMALL, LARGE = b"x", b"x" * 2000
 
@@ -40,9 +41,9 @@ class Topic:
         with closing(open_consumer(self.settings, group_id=group)) as consumer:
             consumer.commit({self.partition: OffsetAndMetadata(offset, metadata, -1)}, 30_000)
 
-    def committed(self):
+    def committed(self, metadata=False):
         with closing(open_consumer(self.settings, group_id=self.name)) as consumer:
-            return consumer.committed(self.partition, timeout_ms=30_000)
+            return consumer.committed(self.partition, metadata, timeout_ms=30_000)
 
 
 @pytest.fixture
@@ -78,6 +79,23 @@ def test_only_our_own_offsets_are_moved_from_the_earlier_group_and_only_once(
     topic.commit(topic.name, 4, "")
     move_offsets(topic.settings, (topic.name,))
     assert read_backlog(topic.settings) == {topic.name: 0}
+
+
+def test_a_commit_for_a_deleted_topic_says_nothing_of_its_successor(topic, monkeypatch, caplog):
+    topic.send(SMALL, SMALL)
+    reader = topic.reader()
+    wait_until(lambda: [t.close(r.offset) for r, t in reader.read(100) if r.offset], "both", 30)
+    wait_until(lambda: reader.commit() or topic.committed() == 2, "a commit", 30)
+    late = topic.committed(metadata=True)
+    remake(topic.settings, {topic.name: 1})
+    topic.send(*[SMALL] * 4)
+    # Kafka deletes a topic's commits, but takes this one from a spout that has not noticed yet.
+    topic.commit(topic.name, late.offset, late.metadata)
+    monkeypatch.setattr("plystorm.cluster.metrics.TOPICS", [topic.name])
+    assert read_backlog(topic.settings) == {topic.name: 4}
+    restarted = topic.reader()
+    assert offsets_up_to(3, lambda: restarted.read(100)) == [0, 1, 2, 3]
+    assert f"{topic.name} was deleted and made again" in caplog.text
 
 
 def test_offsets_that_stand_still_are_committed_again(topic, monkeypatch):

@@ -48,8 +48,29 @@ class TestEitherEncoding:
         assert (address_of(message), message.body.code) == (ADDRESS, "bad_board")
 
     def test_only_the_bad_part_of_an_address_is_dropped(self, encoding):
-        message = decode(ENCODERS[encoding]({**ADDRESS, "reply_to": "elsewhere"}), LIMITS)
-        assert address_of(message) == {**ADDRESS, "reply_to": None}
+        message = decode(ENCODERS[encoding]({**ADDRESS, "id": []}), LIMITS)
+        assert address_of(message) == {**ADDRESS, "id": None}
+
+    @pytest.mark.parametrize(
+        ("name", "topic", "code"),
+        [
+            ("reply_to", "secret", "bad_reply_to"),
+            ("reply_to", ["secret"], "bad_reply_to"),
+            *[
+                (name, "plystorm.replies.secret", "unknown_field")
+                for name in ("replyTo", "REPLY-TO", "repy_to", "response_topic")
+            ],
+            ("replyto", "secret", "unknown_field"),
+        ],
+    )
+    def test_a_mistyped_reply_to_leaves_only_the_id(self, encoding, name, topic, code):
+        fields = {"id": "r1", "depth": "secret", "meta": "secret", name: topic}
+        message = decode(ENCODERS[encoding](fields), LIMITS)
+        assert (message.id, message.body.code, message.body.field) == ("r1", code, name)
+        assert "secret" not in repr(message)
+
+    def test_another_mistyped_field_keeps_the_meta(self, encoding):
+        assert decode(ENCODERS[encoding]({"dept": 3, "meta": 5}), LIMITS).meta == 5
 
     def test_an_oversized_request_is_answered_under_its_id(self, encoding):
         message = decode(ENCODERS[encoding]({"meta": "m" * 70_000, "id": 7}), LIMITS)

@@ -1,4 +1,4 @@
-"""What an operator sees of a real cluster, and replies that Kafka refuses."""
+"""What an operator sees of a real cluster."""
 
 import subprocess
 import sys
@@ -11,7 +11,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import plystorm
 from plystorm.cluster.waiting import wait_until
-from plystorm.kafka.clients import open_admin
 from plystorm.settings import REQUESTS_TOPIC
 from tests.cluster.commands import env_of
 from tests.topologies.conftest import Sender
@@ -85,12 +84,3 @@ def test_a_log_line_names_its_request_as_text(cluster, sender):
     line = f"request {name}%0A%1B[2J: refused"
     logs = list(cluster.logs.glob("worker-*.log"))
     wait_until(lambda: any(line in log.read_text() for log in logs), "the log line", 10)
-
-
-def test_a_reply_that_its_topic_refuses_becomes_an_error(cluster, sender):
-    topic = "plystorm.replies.tiny"
-    with closing(open_admin(cluster.settings)) as admin:
-        shape = {"num_partitions": 1, "configs": {"max.message.bytes": "200"}}
-        admin.create_topics({topic: shape}, wait_for_metadata=True)
-    error = sender.ask({"board": ".........", "reply_to": topic})["error"]
-    assert (error["code"], "refused" in error["message"]) == ("bad_reply_to", True)
