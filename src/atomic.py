@@ -1,7 +1,9 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and keeps one that is about to be replaced."""
 
 import os
+import shutil
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 
@@ -13,3 +15,20 @@ def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
+
+
+def keep_copy(path: Path) -> Path | None:
+    """Copies a file that holds anything to the first free name of NAME.1, NAME.2 and so on.
+
+    A copy leaves links, mounts and permissions as they are for whatever is written next.
+    """
+    if not path.is_file() or not path.stat().st_size:
+        return None
+    names = (Path(f"{path.resolve()}.{number}") for number in count(1))
+    copy = next(each for each in names if not os.path.lexists(each))
+    opener = partial(os.open, mode=path.stat().st_mode & 0o777)
+    with path.open("rb") as earlier, open(copy, "xb", opener=opener) as file:
+        shutil.copyfileobj(earlier, file)
+        file.flush()
+        os.fsync(file.fileno())
+    return copy

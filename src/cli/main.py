@@ -39,7 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # A board that begins with a dash would pass for an option, and a dot means the same.
     arguments = [f".{each[1:]}" if _DASHED_BOARD.fullmatch(each) else each for each in arguments]
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # Results are files too, whose content must not depend on the locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         chosen = [name for name in arguments[:1] if name in COMMANDS]
         _app(chosen or COMMANDS)(arguments, prog_name="plystorm")

@@ -7,10 +7,12 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Self, TextIO
 
 import typer
 
+from plystorm.atomic import keep_copy
 from plystorm.display.phrases import printable
 from plystorm.errors import RequestError
 from plystorm.protocol.reply import Reply, error_fields
@@ -95,6 +97,13 @@ class LiveLine:
 
     def __exit__(self, *_: object) -> None:
         self.draw("")
+
+
+def keep_earlier(path: Path) -> Path | None:
+    """For a file that the command is about to replace."""
+    if copy := keep_copy(path):
+        complain(f"the earlier {path} is kept as {copy.name}")
+    return copy
 
 
 def note(text: str) -> None:

@@ -4,13 +4,13 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from plystorm.display.phrases import printable
 from plystorm.formats.reading.reader import Defaults, FileEntry
-from plystorm.protocol.reply import Reply
+from plystorm.protocol.reply import Reply, error_fields
+from plystorm.protocol.request import Request
 from plystorm.protocol.values import bad_message
 
 # Errors that a valid request can still get, since a cluster's limits may be lower than ours.
@@ -34,15 +34,12 @@ class ReplyLayout(Protocol):
     def is_whole(self, text: str) -> bool:
         """Whether these lines make a full record."""
 
-    def error_code(self, record: str, entry: FileEntry) -> str | None:
-        """Empty for a record that is no error. None if it does not answer this request."""
+    def read_back(self, record: str, entry: FileEntry, request: Request | None) -> Reply | None:
+        """What the record keeps of its reply. None if it does not answer this request."""
 
 
 class ReplyJson:
     header = ""
-
-    def __init__(self, defaults: Defaults) -> None:
-        self._defaults = defaults
 
     def record(self, entry: FileEntry, reply: Reply) -> str:
         return json.dumps(reply) + "\n"
@@ -50,8 +47,7 @@ class ReplyJson:
     def is_whole(self, text: str) -> bool:
         return text.endswith("\n")
 
-    def error_code(self, record: str, entry: FileEntry) -> str | None:
-        request = self._defaults.request(entry)
+    def read_back(self, record: str, entry: FileEntry, request: Request | None) -> Reply | None:
         try:
             reply = Reply(json.loads(record))
             error = reply.error
@@ -59,11 +55,11 @@ class ReplyJson:
             return None
         if error:
             same = request is None or (error.code in _ENGINE_ERRORS and reply.id == request.id)
-            return error.code if same else None
+            return reply if same else None
         if request is None:
             return None
         asked = (request.id, request.game.name, request.game.format(request.position))
-        return "" if (reply.id, reply.game, reply.board) == asked else None
+        return reply if (reply.id, reply.game, reply.board) == asked else None
 
 
 class CsvLayout:
@@ -130,7 +126,7 @@ class ReplyCsv(CsvLayout):
     def is_whole(self, text: str) -> bool:
         return text.endswith("\n") and text.count('"') % 2 == 0
 
-    def error_code(self, record: str, entry: FileEntry) -> str | None:
+    def read_back(self, record: str, entry: FileEntry, request: Request | None) -> Reply | None:
         try:
             cells = next(csv.reader([record]))
         except csv.Error:
@@ -140,8 +136,13 @@ class ReplyCsv(CsvLayout):
         error_at = (self._width or len(self.identity)) + len(self._FIELDS)
         if list(map(as_text, kept)) != list(map(as_text, asked)) or len(cells) <= error_at:
             return None
-        # A row keeps only the message, so any error counts as bad input.
-        return "bad_message" if cells[error_at] else ""
+        if cells[error_at]:
+            # A row keeps only the message, so any error counts as bad input.
+            return Reply(error_fields(bad_message(cells[error_at])))
+        move, *_, stopped, depth = cells[error_at - len(self._FIELDS) : error_at]
+        if not request or (move and move not in map(as_text, _moves_of(request))):
+            return None
+        return Reply(stopped=stopped, depth=int(depth) if depth.isdecimal() else None)
 
     def _values(self, reply: Reply) -> list[object]:
         """A bound is no value, so a move that has only a bound shows its outcome, if any."""
@@ -158,35 +159,6 @@ class ReplyCsv(CsvLayout):
         return [request.game.name, request.game.format(request.position), request.position.to_move]
 
 
-def resume(path: Path, layout: ReplyLayout, entries: Iterator[FileEntry]) -> tuple[int, set[str]]:
-    """Skips the entries that the file answers, and cuts off a half-written record.
-
-    Returns their number and the codes of their errors. The file stays as it is unless all
-    of it belongs to this input.
-    """
-    done, codes, size, record = 0, set(), 0, ""
-    with path.open("r+b") as file:
-        for line in file:
-            record += line.decode(errors="replace")
-            if not layout.is_whole(record):
-                continue
-            if size == 0 and layout.header:
-                if record.replace("'", "") != layout.header.replace("'", ""):
-                    raise _cannot_resume(path, "its header is not this run's")
-            else:
-                entry = next(entries, None)
-                code = None if entry is None else layout.error_code(record, entry)
-                if code is None:
-                    raise _cannot_resume(path, f"its reply {done + 1} does not answer this input")
-                done += 1
-                codes.add(code)
-            size, record = file.tell(), ""
-        opening = layout.header or '{"id"'
-        if size == 0 and record[: len(opening)] != opening[: len(record)]:
-            raise _cannot_resume(path, "it does not hold replies")
-        file.truncate(size)
-    return done, codes - {""}
-
-
-def _cannot_resume(path: Path, reason: str) -> Exception:
-    return bad_message(f"cannot resume {path}: {reason}; leave out --resume to start again")
+def _moves_of(request: Request) -> Sequence[str]:
+    game, position = request.game, request.position
+    return game.moves(position) if game.result(position) is None else ()

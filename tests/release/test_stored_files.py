@@ -176,7 +176,7 @@ def test_half_written_results(release, current, tmp_path, positions, form):
 
     release.run(tmp_path, *analyze)
     unlimited = rows()
-    # The limits are not checked on resuming. So a row's depth tells which run wrote it.
+    # A release's file does not say what its flags were. So a row's depth tells which run wrote it.
     status = release.run(tmp_path, *analyze, "--depth", 1).returncode
     shallow = rows()
     assert shallow[0]["depth"] != unlimited[0]["depth"]

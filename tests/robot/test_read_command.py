@@ -143,3 +143,11 @@ for line in ["--help", "move", "robot mat", "robot read a", "robot calibrate", "
     )
     assert re.findall(r"status (\d)", done.stdout) == list("001111")
     assert done.stderr.count("pip install '.[robot]'") == 4
+
+
+def test_a_file_that_is_there_is_kept(plystorm, photo, tmp_path):
+    (path := tmp_path / "mine.png").write_text("mine")
+    assert plystorm("robot", "mat", path).status == 0
+    mat = path.read_bytes()
+    assert plystorm("robot", "read", photo, "--save", path).status == 0
+    assert [(tmp_path / f"mine.png.{n}").read_bytes() for n in (1, 2)] == [b"mine", mat]

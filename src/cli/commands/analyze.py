@@ -1,6 +1,7 @@
 """`plystorm analyze`: a file of positions in, a reply for each out, in the same order."""
 
 import os
+import shutil
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
@@ -19,6 +20,7 @@ from plystorm.formats import results
 from plystorm.formats.reading.reader import Defaults, FileEntry
 from plystorm.formats.reading.source import Source
 from plystorm.formats.reading.table import COLUMN_FIELDS
+from plystorm.formats.resuming import Run, flags_file
 from plystorm.games.wording import counted, quoted
 from plystorm.protocol.parse import parse_request
 from plystorm.protocol.reply import Reply, error_fields
@@ -60,20 +62,19 @@ def analyze(
     defaults = Defaults(request.given(), Settings.load().limits)
     # A bad flag gets one message, not one for every line.
     parse_request({**defaults.fields, "board": None, "moves": None}, defaults.limits)
-    source = Source(file, defaults, picked_columns(column or []))
+    picked = picked_columns(column or [])
+    source = Source(file, defaults, picked)
     if output and output.is_file() and os.path.samestat(output.stat(), source.lines.status):
         raise typer.BadParameter("--output would overwrite the input")
 
     on_terminal = output is None and terminal.results().isatty()
-    layout: results.ReplyLayout = results.ReplyJson(defaults)
+    layout: results.ReplyLayout = results.ReplyJson()
     if output_format == "csv":
         layout = results.ReplyCsv(source.columns, defaults, on_terminal=on_terminal)
     entries = iter(source)
-    done, codes = 0, set[str]()
-    if resume and output and output.exists():
-        done, codes = results.resume(output, layout, entries)
-    if codes:
-        complain("some of the replies that were kept are errors")
+    columns = " --column ".join(map("=".join, sorted(picked.items())))
+    run = output and Run(output, defaults, {"format": output_format, "column": columns})
+    done, codes = _resume(run, layout, entries) if resume and run else (0, set())
 
     # Replies that scroll past are progress enough, and a bar would garble them.
     shown = sys.stderr.isatty() and not on_terminal if progress is None else progress
@@ -83,6 +84,8 @@ def analyze(
         _writing(output, append=resume) as out,
         _progress_bar(shown, has_end=not source.lines.is_stream) as advance,
     ):
+        if run:
+            run.save()
         if not (resume and out.tell()):
             out.write(layout.header)
         for entry, reply in _answers(opened, entries, engine.timeout):
@@ -102,6 +105,17 @@ def analyze(
     if errors == done > 1:
         complain(f"nothing could be answered; the file was read as {source.form}")
     raise typer.Exit(exit_status(*codes))
+
+
+def _resume(
+    run: Run, layout: results.ReplyLayout, entries: Iterator[FileEntry]
+) -> tuple[int, set[str]]:
+    done, codes = run.resume(layout, entries) if run.output.is_file() else (0, set())
+    if done and not flags_file(run.output).exists():
+        complain(f"the flags that wrote {run.output} are not known, so these must be the same")
+    if codes:
+        complain("some of the replies that were kept are errors")
+    return done, codes
 
 
 def picked_columns(choices: list[str]) -> dict[str, str]:
@@ -142,6 +156,8 @@ def _answers(
 def _writing(path: Path | None, *, append: bool) -> AbstractContextManager[TextIO]:
     if path is None:
         return nullcontext(terminal.results())
+    if not append and (copy := terminal.keep_earlier(path)) and flags_file(path).exists():
+        shutil.copy(flags_file(path), flags_file(copy))
     return path.open("a" if append else "w", encoding="utf-8", newline="")
 
 

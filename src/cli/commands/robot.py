@@ -14,7 +14,15 @@ import typer
 
 from plystorm.cli.board_view import describe, draw_board
 from plystorm.cli.options import EngineOptions, RequestOptions, with_option_groups
-from plystorm.cli.terminal import FAILURE, INTERRUPTED, complain, error_reply, note, show
+from plystorm.cli.terminal import (
+    FAILURE,
+    INTERRUPTED,
+    complain,
+    error_reply,
+    keep_earlier,
+    note,
+    show,
+)
 from plystorm.display.phrases import printable, verdict
 from plystorm.errors import RequestError, SetupError
 from plystorm.protocol.reply import Reply
@@ -38,6 +46,7 @@ def mat(file: Annotated[Path, typer.Argument(help="A .pdf or .png.")] = Path("ma
     with _explained():
         from plystorm.robot.mat import save_mat
 
+        keep_earlier(file)
         save_mat(file)
     show(
         f"{printable(str(file))}: print it at actual size, and check that the grid is 150 mm wide."
@@ -71,6 +80,7 @@ def read(
 
         def keep(move: str | None, caption: str) -> None:
             if save:
+                keep_earlier(save)
                 save_picture(annotate(reading.picture, reading.pose, reading, move, caption), save)
 
         try:
@@ -114,6 +124,7 @@ def calibrate(
         if port:
             with closing(SerialLink(port, baud)) as link:
                 layout = teaching.teach_layout(link, _ask)
+        keep_earlier(path)
         save_calibration(Calibration(colours, layout), path)
     hues = f"hues of {colours.yellow:.0f} and {colours.green:.0f} degrees"
     show(f"{printable(str(path))}: saved {hues}{', and the places for the arm' if port else ''}.")
