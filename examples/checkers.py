@@ -1,7 +1,8 @@
 """Checkers, or English draughts. X is Black, and moves first, down from the squares 1 to 12.
 
 A jump must be taken, and goes on while it can. Whoever cannot move loses. A move is its squares,
-such as `11-15` or `22x15x8`. On a board, x and o are men, and X and O are kings.
+such as `11-15` or `22x15x8`. On a board, x and o are men, and X and O are kings. A board may also
+be PDN's FEN, such as `B:W18,K26:B1-4`.
 """
 
 import re
@@ -66,6 +67,21 @@ def jump_on(state: Sequence[int], out: MutableSequence[int], count: int) -> int:
     return count
 
 
+def marks_of_fen(fen: str) -> str:
+    side, *armies = fen.upper().rstrip(".").split(":")
+    marks = ["."] * 32
+    for army in armies:
+        for piece in filter(None, army[1:].split(",")):
+            match = re.fullmatch("([BW])(K?)([0-9]+)(?:-([0-9]+))?", army[0] + piece)
+            if not match or not 1 <= int(match[3]) <= int(match[4] or match[3]) <= 32:
+                raise ValueError(f"{army[0]}{piece} is no piece on the squares 1 to 32")
+            for at in range(int(match[3]) - 1, int(match[4] or match[3])):
+                if marks[at] != ".":
+                    raise ValueError(f"square {at + 1} is named twice")
+                marks[at] = {"B": "x", "W": "o", "BK": "X", "WK": "O"}[match[1] + match[2]]
+    return "".join(marks) + {"B": "X", "W": "O"}.get(side, "")
+
+
 class Checkers(plystorm.ArrayGame):
     name = "checkers"
 
@@ -113,6 +129,7 @@ class Checkers(plystorm.ArrayGame):
 
     def parse(self, text: str) -> list[int]:
         marks = re.sub(r"[/\s]", "", text)
+        marks = marks_of_fen(marks) if ":" in marks else marks
         if not re.fullmatch("[xoXO.]{32}[XO]", marks):
             raise ValueError("a board is 32 squares of x, o, X, O and ., a space, and X or O")
         black, white, kings = (

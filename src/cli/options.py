@@ -18,6 +18,7 @@ import typer
 import plystorm
 from plystorm.cli.terminal import results_apart
 from plystorm.formats.reading.argument import read_argument
+from plystorm.formats.reading.source import InputFormat
 from plystorm.games.catalog import registry
 from plystorm.protocol.parse import parse_request
 from plystorm.protocol.request import DECLARED
@@ -53,6 +54,10 @@ Board = Annotated[
 Progress = Annotated[
     bool | None,
     typer.Option(help="Show progress on standard error. Default: if that is a terminal."),
+]
+InputForm = Annotated[
+    InputFormat | None,
+    typer.Option("--input-format", help="The file's form. Default: what its content shows."),
 ]
 GameFiles = Annotated[
     list[Path] | None,
@@ -102,14 +107,18 @@ class SearchOptions:
         values = vars(self) | ({} if board is None else {"board": board})
         return {name: value for name, value in values.items() if value is not None}
 
-    def read(self, board: str | None = None) -> dict[str, Any]:
+    def read(self, board: str | None = None, form: InputFormat | None = None) -> dict[str, Any]:
         """As `given`, with a game's record, or a file that holds one position, read."""
-        return read_argument(self.given(board), Settings.load().limits)
+        return read_argument(self.given(board), Settings.load().limits, form)
 
-    def checked(self, board: str | None = None, **more: Any) -> dict[str, Any]:
+    def checked(
+        self, board: str | None = None, form: InputFormat | None = None, **more: Any
+    ) -> dict[str, Any]:
         """As `read`, but a typing mistake is refused now, not once an engine has opened."""
         limits = Settings.load().limits
-        values = self.read(board) | {name: each for name, each in more.items() if each is not None}
+        values = self.read(board, form) | {
+            name: each for name, each in more.items() if each is not None
+        }
         parse_request(values, limits)
         return values
 

@@ -31,6 +31,8 @@ class Reviewed:
     after: After = field(default_factory=After)
     """The position after the last move."""
     moves: Sequence[MoveReview] = ()
+    foul: str | None = None
+    """The forbidden move that ended a game of renju. It is not among `moves`."""
     error: RequestError | None = None
 
 
@@ -51,7 +53,7 @@ class ReviewJson:
             "game": game.name,
             "moves": [asdict(each) for each in game.moves],
             "after": game.after,
-        }
+        } | ({"foul": game.foul} if game.foul else {})
         reply = Reply.addressed(
             error_fields(game.error) if game.error else review, game.id, game.meta
         )
@@ -90,6 +92,8 @@ class ReviewText:
         text += [
             (line + _mark(each)).rstrip() for line, each in zip(lines, game.moves, strict=True)
         ]
+        if game.foul:
+            text.append(f"Black loses by a foul at {game.foul}.")
         text.append(phrases.ending(game.after))
         if self._titled:
             text.insert(0, self._gap + typer.style(printable(f"Game {game.id}"), bold=True))

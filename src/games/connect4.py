@@ -131,7 +131,7 @@ class ColumnNotation(GridNotation):
 
     def read_moves(self, position: Position, moves: object) -> tuple[list[str], Position]:
         if moves is not None and position == EMPTY:
-            played = self._listed(moves)
+            played = self.listed(moves)
             if len(played) > 1 and (end := self._game.after_columns(played)):
                 return played, end
         return super().read_moves(position, moves)

@@ -35,7 +35,7 @@ class GridNotation(Notation, ABC):
     def read_moves(self, position: Position, moves: object) -> tuple[list[str], Position]:
         if moves is None:
             return [], position
-        game, played = self._game, self._listed(moves)
+        game, played = self._game, self.listed(moves)
         for number, move in enumerate(played, 1):
             if move not in game.move_names:
                 raise move_error("bad_move", number, self.why_not(position, move))
@@ -67,7 +67,7 @@ class GridNotation(Notation, ABC):
     def why_not(self, position: Position, move: str) -> str:
         """Why a move that the game does not list cannot be played."""
 
-    def _listed(self, moves: object) -> list[str]:
+    def listed(self, moves: object) -> list[str]:
         if isinstance(moves, str):
             if moves.isascii() and moves.isalnum():
                 return self.split_moves(moves)

@@ -162,3 +162,9 @@ def test_elo_and_its_error():
     # Wilson's interval for 5 of 10, since here an opening's two games always agree.
     low, high = gomoku_match.score_range([1, 1, 0, 0] * 5)
     assert (low, high) == pytest.approx((0.2366, 0.7634), abs=1e-4)
+
+
+@pytest.mark.parametrize("limit", ["max_depth 1", "max_depth 5", "max_node 1000"])
+def test_a_limit_on_depth_or_nodes_ends_a_turn_of_an_hour(limit):
+    answers = talk(f"START 15; INFO timeout_turn 3600000; INFO {limit}; TURN 7,7")
+    assert re.fullmatch(MOVE, answers[1])

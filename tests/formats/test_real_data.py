@@ -256,7 +256,7 @@ def test_a_record_names_its_rule(run, rule, game):
     [
         (SGF, ["--game=renju"], "renju"),
         (SGF.replace("SZ", "RU[1]SZ"), ["--game=renju"], "gomoku-exact"),
-        (SGF.replace("SZ", "RU[Japanese]SZ"), [], "gomoku"),
+        (SGF.replace("SZ", "RU[Japanese]SZ"), ["--game=gomoku"], "gomoku"),
         (PSQ.removesuffix("1,Freestyle\n"), ["--game=gomoku-exact"], "gomoku-exact"),
         ("one\ntwo\n8,8,0\n8,9,31\n", ["--game=gomoku-exact"], "gomoku-exact:20"),
         ("one\ntwo\n8,8,0\n8,9,31\n", ["--game=gomoku"], "gomoku:20"),

@@ -12,7 +12,13 @@ from typing import Annotated, Any, Literal, TextIO
 import typer
 
 from plystorm.cli import terminal
-from plystorm.cli.options import EngineOptions, Progress, RequestOptions, with_option_groups
+from plystorm.cli.options import (
+    EngineOptions,
+    InputForm,
+    Progress,
+    RequestOptions,
+    with_option_groups,
+)
 from plystorm.cli.terminal import complain, exit_status
 from plystorm.engine.base import BaseEngine
 from plystorm.errors import RequestError
@@ -43,6 +49,7 @@ def analyze(
         ),
     ],
     *,
+    input_format: InputForm = None,
     column: Columns = None,
     output_format: Annotated[
         Literal["json", "csv"],
@@ -63,7 +70,7 @@ def analyze(
     # A bad flag gets one message, not one for every line.
     parse_request({**defaults.fields, "board": None, "moves": None}, defaults.limits)
     picked = picked_columns(column or [])
-    source = Source(file, defaults, picked)
+    source = Source(file, defaults, picked, input_format)
     if output and output.is_file() and os.path.samestat(output.stat(), source.lines.status):
         raise typer.BadParameter("--output would overwrite the input")
 
@@ -73,7 +80,9 @@ def analyze(
         layout = results.ReplyCsv(source.columns, defaults, on_terminal=on_terminal)
     entries = iter(source)
     columns = " --column ".join(map("=".join, sorted(picked.items())))
-    run = output and Run(output, defaults, {"format": output_format, "column": columns})
+    run = output and Run(
+        output, defaults, {"format": output_format, "column": columns, "input_format": input_format}
+    )
     done, codes = _resume(run, layout, entries) if resume and run else (0, set())
 
     # Replies that scroll past are progress enough, and a bar would garble them.
@@ -88,7 +97,7 @@ def analyze(
             run.save()
         if not (resume and out.tell()):
             out.write(layout.header)
-        for entry, reply in _answers(opened, entries, engine.timeout):
+        for entry, reply in _answers(opened, entries, defaults, engine.timeout):
             out.write(layout.record(entry, reply))
             out.flush()
             done += 1
@@ -103,7 +112,7 @@ def analyze(
     if errors > _MOST_COMPLAINTS:
         complain(f"and {counted(errors - _MOST_COMPLAINTS, 'more error')}; see the replies")
     if errors == done > 1:
-        complain(f"nothing could be answered; the file was read as {source.form}")
+        complain(f"nothing could be answered; the file was read as {source.form} (--input-format)")
     raise typer.Exit(exit_status(*codes))
 
 
@@ -133,7 +142,7 @@ def picked_columns(choices: list[str]) -> dict[str, str]:
 
 
 def _answers(
-    engine: BaseEngine, entries: Iterator[FileEntry], timeout: float | None
+    engine: BaseEngine, entries: Iterator[FileEntry], defaults: Defaults, timeout: float | None
 ) -> Iterator[tuple[FileEntry, Reply]]:
     # The engine reads ahead by a bounded window, so this stays short.
     in_flight: deque[FileEntry] = deque()
@@ -146,6 +155,9 @@ def _answers(
     for reply in engine.analyze_many(requests(), timeout=timeout):
         entry = in_flight.popleft()
         if error := reply.error:
+            if error.field == "board" and not entry.error and defaults.request(entry.as_game()):
+                hint = "for a game's moves a line, give --input-format moves"
+                error = RequestError(error.code, error.field, f"{error.message}; {hint}")
             sender = Reply(entry.fields) if entry.error else reply
             reply_id = entry.line if sender.id is None else sender.id
             yield entry, Reply.addressed(error_fields(entry.locate(error)), reply_id, sender.meta)

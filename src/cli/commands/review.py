@@ -1,6 +1,7 @@
 """`plystorm review`: each move of a game beside the best one."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,15 +10,16 @@ import typer
 
 from plystorm.cli import terminal
 from plystorm.cli.commands.analyze import Columns, picked_columns
-from plystorm.cli.options import EngineOptions, SearchOptions, with_option_groups
+from plystorm.cli.options import EngineOptions, InputForm, SearchOptions, with_option_groups
 from plystorm.engine.base import BaseEngine
 from plystorm.engine.review import review_game
 from plystorm.errors import RequestError
 from plystorm.formats.reading.reader import Defaults, FileEntry
 from plystorm.formats.reading.source import Source
 from plystorm.formats.reviews import ReviewCsv, Reviewed, ReviewJson, ReviewLayout, ReviewText
+from plystorm.games.rules import other
 from plystorm.protocol.parse import parse_request
-from plystorm.protocol.position import read_game
+from plystorm.protocol.position import game_of
 from plystorm.protocol.reply import After
 from plystorm.protocol.wire import salvage
 from plystorm.settings import Limits, Settings
@@ -37,6 +39,7 @@ def review(
         ),
     ] = None,
     *,
+    input_format: InputForm = None,
     column: Columns = None,
     output_format: Annotated[
         Literal["table", "json", "csv"],
@@ -50,8 +53,10 @@ def review(
     if (file is None) == ("moves" not in request.given()):
         raise typer.BadParameter("give either a FILE of games or one game's --moves")
     # A bad flag gets one message, not one for every game.
-    one_game = FileEntry(1, request.checked(id=1))
-    source = Source(file, defaults, _NOT_FIELDS | picked_columns(column or [])) if file else None
+    one_game = FileEntry(1, request.read() | {"id": 1})
+    parse_request(_before_foul(one_game.fields, defaults.limits)[0], defaults.limits)
+    picked = _NOT_FIELDS | picked_columns(column or [])
+    source = Source(file, defaults, picked, input_format) if file else None
     entries: Iterable[FileEntry] = source or [one_game]
 
     layout = _layout(output_format, source)
@@ -92,10 +97,13 @@ def _review(
     try:
         if entry.error:
             raise entry.error
-        fields = _as_game(entry.fields)
+        fields, reviewed.foul = _before_foul(entry.as_game().fields, limits)
         end = parse_request(fields, limits)
         reviewed.name = end.game.name
         reviewed.after = After(position_status(end.game, end.position))
+        if reviewed.foul:
+            board = end.game.format(end.game.play(end.position, reviewed.foul))
+            reviewed.after.update(board=board, over=True, winner=other(end.position.to_move))
         reviewed.moves = review_game(engine, fields, timeout=timeout)
         if not reviewed.moves:
             raise RequestError("bad_move", "moves", "a review needs the game's moves, in order")
@@ -104,8 +112,13 @@ def _review(
     return reviewed
 
 
-def _as_game(fields: dict[str, Any]) -> dict[str, Any]:
-    """A bare line arrives as `board`, and not every game can tell that it holds moves."""
-    if fields.get("moves") is None and not read_game(fields.get("game")).notation.detects_moves:
-        return fields | {"board": None, "moves": fields.get("board")}
-    return fields
+def _before_foul(fields: dict[str, Any], limits: Limits) -> tuple[dict[str, Any], str | None]:
+    """A game of renju may end with a forbidden move, by which Black loses."""
+    game, name = game_of(fields), "board" if fields.get("moves") is None else "moves"
+    with suppress(RequestError):
+        if moves := game.notation.listed(fields.get(name)):
+            before = fields | {name: None} | {"moves": moves[:-1]}
+            diagram = game.diagram(parse_request(before, limits).position)
+            if diagram and moves[-1] in diagram.forbidden:
+                return before, moves[-1]
+    return fields, None

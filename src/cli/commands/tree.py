@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 import plystorm
-from plystorm.cli.options import Board, EngineOptions, SearchOptions, with_option_groups
+from plystorm.cli.options import Board, EngineOptions, InputForm, SearchOptions, with_option_groups
 from plystorm.cli.terminal import complain, show
 from plystorm.display import tree_labels, tree_svg
 from plystorm.formats import tree_text
@@ -23,6 +23,7 @@ _RENDERERS = {
 def tree(
     position: Board = None,
     *,
+    input_format: InputForm = None,
     request_id: Annotated[
         str | None,
         typer.Option("--id", help="A request on the cluster, finished or still under search."),
@@ -38,7 +39,7 @@ def tree(
 ) -> None:
     """Show the scored tree, with its bounds, cutoffs and best line."""
     if request_id is None:
-        fields = request.checked(position)
+        fields = request.checked(position, input_format)
         with engine.open() as opened:
             root = opened.tree(fields, levels=levels, timeout=engine.timeout)
     elif request.given(position):

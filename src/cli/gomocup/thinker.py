@@ -1,5 +1,6 @@
 """The engine of a Gomocup player, kept within the manager's limits of time and memory."""
 
+import threading
 import time
 from collections.abc import Iterable
 
@@ -15,13 +16,15 @@ PROGRAM_MB = 48
 TABLE_MB_PER_SECOND = 16
 LONGEST_TURN_MS = 3_600_000
 MOST_THREADS = 64
+PLAIN_DEPTH = 3
+"""Up to here plain minimax is quick. Deeper, the selective search is stopped instead."""
 
 
 class Thinker:
     def __init__(self, table_mb: int, threads: int) -> None:
         self.limits = {"timeout_turn": 1000, "timeout_match": 0, "max_memory": 0}
         """By the keys of INFO. So is `time_left`, once it is known."""
-        self.limits["thread_num"] = threads
+        self.limits |= {"thread_num": threads, "max_depth": 0, "max_node": 0}
         self._most_table_mb = table_mb
         self._engine: tuple[tuple[int, int], plystorm.Engine] | None = None
         self._asked_at = 0.0
@@ -47,7 +50,23 @@ class Thinker:
         engine = self._fitting_engine()
         forced = game.faces_four(position)
         limit = {"depth": 2} if forced else {"deadline_ms": int(share * self.turn_time_left())}
-        return engine.analyze({"game": game.name, "board": position, **limit})
+        asked = {"game": game.name, "board": position, **limit}
+        depth, nodes = self.limits["max_depth"], self.limits["max_node"]
+        if forced or max(depth, nodes) <= 0:
+            return engine.analyze(asked)
+        if 0 < depth <= PLAIN_DEPTH:
+            return engine.analyze(asked, depth=depth)
+        enough = threading.Event()
+
+        def watch(reply: plystorm.Reply) -> None:
+            if 0 < depth <= reply.depth or 0 < nodes <= reply.nodes:
+                enough.set()
+
+        pending = engine.submit(asked, on_progress=watch)
+        while not pending.done() and not enough.wait(0.001):
+            pass
+        pending.cancel()
+        return pending.result()
 
     def turn_time_left(self) -> int:
         allowed, left = min(self.limits["timeout_turn"], LONGEST_TURN_MS), self._match_time_left()

@@ -7,18 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from plystorm.formats.reading.reader import Defaults
-from plystorm.formats.reading.source import Source
+from plystorm.formats.reading.source import InputFormat, Source
 from plystorm.protocol.values import bad_message
 from plystorm.settings import Limits
 
 
-def read_argument(fields: Mapping[str, Any], limits: Limits) -> dict[str, Any]:
+def read_argument(
+    fields: Mapping[str, Any], limits: Limits, form: InputFormat | None = None
+) -> dict[str, Any]:
     """The request's fields. Text that is a position is never taken for a file's name."""
     position = {name: fields[name] for name in ("board", "moves") if name in fields}
     defaults = Defaults({name: fields[name] for name in fields.keys() - position}, limits)
     entry, path = defaults.entry(1, position), fields.get("board", "")
     if os.path.isfile(path) and not defaults.request(entry):  # noqa: PTH113 - any text is safe here
-        entries = list(islice(Source(Path(path), defaults, {}), 2))
+        entries = list(islice(Source(Path(path), defaults, {}, form), 2))
         if len(entries) != 1:
             held = "several positions, which `plystorm analyze` takes" if entries else "no position"
             raise bad_message(f"the file holds {held}")

@@ -41,7 +41,7 @@ class CellsReader(TableReader):
 
     @classmethod
     def of(
-        cls, first: Sequence[Line], picked: Mapping[str, str], defaults: Defaults
+        cls, first: Sequence[Line], picked: Mapping[str, str], defaults: Defaults, sure: bool
     ) -> "tuple[CellsReader, Sequence[Line]] | None":
         """With the lines below its header. Raises RequestError if its rows are not boards."""
         separator = next((each for each in SEPARATORS if each in first[-1].text), " ")
@@ -60,10 +60,10 @@ class CellsReader(TableReader):
         try:
             cells, order = _best_reading(sample, run, names, defaults)
         except RequestError as error:
-            if not names and width == len(run) and error.field != "order":
+            if not (sure or names) and width == len(run) and error.field != "order":
                 return None  # or a list of boards with faults, each of which gets its own error
             raise bad_message(f"the file seems to be {cls.form}, but {error.message}") from None
-        if not names and width == count and order == "rows":
+        if not (sure or names) and width == count and order == "rows":
             return None
         header = first[top] if names else Line(0, separator.join(_names(cells, width)), True)
         reader = cls(header, separator, picked, defaults, cells, order)

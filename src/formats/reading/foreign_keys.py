@@ -1,16 +1,33 @@
-"""JSON that other programs wrote, whose records hold more than a request's fields."""
+"""The keys and columns of other programs' files that are no fields of a request."""
 
 import re
+from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any
 
 from plystorm.protocol.parse import FIELDS
 
+_SURELY_A_SIDE = re.compile(
+    "(current|next|active)(player|side|turn)|(player|side)?to(move|play)|whoseturn|stm"
+)
+_PERHAPS_A_SIDE = {"turn", "player", "side", "mark", "color", "colour"}
+_SIDES = dict.fromkeys(("x", "1", "black"), "X") | dict.fromkeys(("o", "2", "-1", "white"), "O")
+
 
 def plain_name(name: str) -> str:
     """`Time (ms)`, `time-ms` and `timeMs` are all one name."""
     return re.sub(r"[\W_]", "", name).lower()
+
+
+def sides_in(others: Mapping[str, Any]) -> Iterator[tuple[str, str | None]]:
+    """The keys that seem to say who is to move, each with that side if it is clear."""
+    for key, value in others.items():
+        name, text = plain_name(key[:40]), str(value).strip().lower().removesuffix(".0")
+        if _SURELY_A_SIDE.fullmatch(name) and text and value is not None:
+            yield key, "X" if text == "0" else _SIDES.get(text)
+        elif name in _PERHAPS_A_SIDE and text in _SIDES and not (name == "turn" and text.isdigit()):
+            yield key, _SIDES[text]
 
 
 def with_rest_in_meta(record: dict[str, Any]) -> dict[str, Any]:

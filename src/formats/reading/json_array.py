@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from plystorm.errors import RequestError
 from plystorm.formats.reading.lines import Line, Lines, is_comment
 from plystorm.formats.reading.plain import opens_grid
-from plystorm.formats.reading.reader import Defaults, FileEntry, Reader, fields_of_value, refused
+from plystorm.formats.reading.reader import Defaults, FileEntry, Reader, refused
 from plystorm.protocol.values import bad_message
 from plystorm.protocol.wire import load_json
 
@@ -49,7 +49,7 @@ class ArrayReader(Reader):
                     raise bad_message("the file ends before the JSON array does")
                 if len(text) > limits.message_bytes:
                     raise self._too_long()
-                yield self._defaults.entry(line, fields_of_value(load_json(text, limits)), place)
+                yield self._defaults.of_value(line, load_json(text, limits), place)
             except RequestError as error:
                 yield refused(line, error, place)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from plystorm.errors import RequestError
 from plystorm.formats.reading.lines import Line, Lines, is_comment
-from plystorm.formats.reading.reader import Defaults, FileEntry, Reader, fields_of_value, refused
+from plystorm.formats.reading.reader import Defaults, FileEntry, Reader, refused
 from plystorm.games.rules import Rules
 from plystorm.games.wording import quoted
 from plystorm.protocol.wire import load_json
@@ -45,15 +45,16 @@ class PlainReader(Reader):
             yield self.entry(line) if line.whole else refused(line.number, self._too_long())
 
     def entry(self, line: Line) -> FileEntry:
+        defaults, text = self._defaults, line.text.strip()
         try:
-            return self._defaults.entry(line.number, self._fields(line.text))
+            if text.startswith(("{", '"')):
+                value = load_json(text.removesuffix(","), defaults.limits)
+                return defaults.of_value(line.number, value)
+            return defaults.entry(line.number, self._fields(line.text))
         except RequestError as error:
             return refused(line.number, error)
 
     def _fields(self, text: str) -> dict[str, Any]:
-        trimmed = text.strip()
-        if trimmed.startswith(("{", '"')):
-            return fields_of_value(load_json(trimmed.removesuffix(","), self._defaults.limits))
         text = _TRAILING_COMMENT.sub("", text)
         if self._game.notation.numbered_moves and re.fullmatch(r"[-+0-9\s,;]+", text):
             return self._digits(text.strip())
@@ -95,10 +96,17 @@ class PlainReader(Reader):
         return first
 
 
+class MovesReader(PlainReader):
+    form = "a game's moves a line"
+
+    def _fields(self, text: str) -> dict[str, Any]:
+        return {"moves": _TRAILING_COMMENT.sub("", text)}
+
+
 def _ambiguous(text: str) -> RequestError:
     return RequestError(
         "bad_move",
         "moves",
         f"{quoted(text)} is ambiguous: it could be moves alone, or moves and then other values; "
-        "write the moves without gaps, or add a header such as moves,score",
+        "give --input-format moves, or add a header such as moves,score",
     )

@@ -1,15 +1,16 @@
 """What the readers of every form of file share: their interface, and the entries they give."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from plystorm.errors import RequestError
-from plystorm.formats.reading.foreign_keys import with_rest_in_meta
+from plystorm.formats.reading.foreign_keys import sides_in, with_rest_in_meta
 from plystorm.formats.reading.lines import Lines
 from plystorm.formats.reading.records import Form, form_of, read_record
 from plystorm.games.rules import Rules
+from plystorm.games.wording import quoted
 from plystorm.protocol.parse import parse_request, with_defaults
 from plystorm.protocol.position import game_of
 from plystorm.protocol.request import Request
@@ -34,6 +35,13 @@ class FileEntry:
     def locate(self, error: RequestError) -> RequestError:
         """The error, with this entry's line number in its message."""
         return RequestError(error.code, error.field, f"line {self.line}: {error.message}")
+
+    def as_game(self) -> "FileEntry":
+        """A bare line arrives as `board`, and not every game can tell that it holds moves."""
+        fields = self.fields
+        if fields.get("moves") is not None or game_of(fields).notation.detects_moves:
+            return self
+        return replace(self, fields=fields | {"board": None, "moves": fields.get("board")})
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,33 @@ class Defaults:
         except RequestError:
             return None
 
+    def side_error(
+        self, entry: FileEntry, others: Mapping[str, Any], fix: Callable[[str], str]
+    ) -> RequestError | None:
+        """Refuses a board whose other keys give the turn to another side than would move."""
+        if entry.fields.get("to_move") is None and not entry.fields.get("moves"):
+            for key, side in sides_in(others):
+                if (request := self.request(entry)) and side != request.position.to_move:
+                    said = f"{quoted(key)} is {quoted(others[key])}"
+                    message = f"{said}, but {request.position.to_move} would move; {fix(key)}"
+                    return RequestError("bad_board", "to_move", message)
+        return None
+
+    def of_value(self, line: int, value: Any, default_id: int | None = None) -> FileEntry:
+        """A JSON value is a request, or else just its position. Raises RequestError."""
+        if value is None:
+            raise bad_message("null is not a request")
+        if not isinstance(value, dict):
+            return self.entry(line, {"board": value}, default_id)
+        if "steps" in value and not value.keys() & {"board", "moves"}:
+            raise bad_message("a Kaggle episode is not read; give its observations, one a line")
+        entry = self.entry(line, with_rest_in_meta(value), default_id)
+        others = {key: value[key] for key in value if key not in entry.fields}
+        entry.error = entry.error or self.side_error(
+            entry, others, lambda _: "give to_move too, or move that key into meta"
+        )
+        return entry
+
     def has_position(self, entry: FileEntry) -> bool:
         is_given = "board" in entry.fields or "moves" in entry.fields
         return is_given and self.request(entry) is not None
@@ -75,7 +110,8 @@ class Defaults:
         """Replaces a field that holds a game's record by what that says."""
         try:
             game, *others = read_record(form, entry.fields[name], entry.fields)
-            if others or (name == "board" and entry.fields.get("moves") is not None):
+            other = "moves" if name == "board" else "board"
+            if others or (other in game and entry.fields.get(other) is not None):
                 raise bad_message(f"{name} holds {form.name}, which must be of one whole game")
         except RequestError as error:
             entry.error = error
@@ -101,15 +137,6 @@ class Reader(ABC):
 
     def _too_long(self) -> RequestError:
         return over_limit(None, "the request is too long", "message_bytes", self._defaults.limits)
-
-
-def fields_of_value(value: Any) -> dict[str, Any]:
-    """A JSON value is a request, or else just its position."""
-    if isinstance(value, dict):
-        return with_rest_in_meta(value)
-    if value is None:
-        raise bad_message("null is not a request")
-    return {"board": value}
 
 
 def refused(line: int, error: RequestError, default_id: int | None = None) -> FileEntry:

@@ -1,12 +1,12 @@
 """A file of game records, all of one form."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count
 
 from plystorm.errors import RequestError
-from plystorm.formats.reading.lines import Line, Lines, is_comment
+from plystorm.formats.reading.lines import Lines, is_comment
 from plystorm.formats.reading.reader import Defaults, FileEntry, Reader, refused
-from plystorm.formats.reading.records import Form, form_of, read_record
+from plystorm.formats.reading.records import Form, read_record
 
 
 class RecordReader(Reader):
@@ -14,11 +14,6 @@ class RecordReader(Reader):
         super().__init__(defaults)
         self._form = form
         self.form = form.name
-
-    @classmethod
-    def of(cls, first: Sequence[Line], defaults: Defaults) -> "RecordReader | None":
-        form = form_of("\n".join(line.text for line in first[:3]))
-        return cls(form, defaults) if form and form.begins_next else None
 
     def entries(self, lines: Lines) -> Iterator[FileEntry]:
         """A game's default id is its place in the file."""

@@ -1,22 +1,33 @@
-"""Works out from its first lines what kind of file this is, and reads its requests."""
+"""Reads a file's requests, in the form that was named or that its first lines show."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, pairwise
 from pathlib import Path
+from typing import Literal
 
 from plystorm.errors import RequestError
 from plystorm.formats.reading.cells import CellsReader
 from plystorm.formats.reading.json_array import JSON_START, ArrayReader
 from plystorm.formats.reading.lines import Line, Lines, is_comment
-from plystorm.formats.reading.plain import PlainReader, opens_grid
+from plystorm.formats.reading.plain import MovesReader, PlainReader, opens_grid
 from plystorm.formats.reading.reader import Defaults, FileEntry, Reader
 from plystorm.formats.reading.record_file import RecordReader
-from plystorm.formats.reading.records import form_of
+from plystorm.formats.reading.records import FORMS, Form, form_of
 from plystorm.formats.reading.table import SEPARATORS, TableReader, split_row
 from plystorm.games.wording import quoted
 from plystorm.protocol.values import bad_message
 
+InputFormat = Literal[
+    "lines", "moves", "position", "array", "table", "cells", "psq", "rec", "sgf", "pgn"
+]
+
+_UNREAD = {
+    r"\s*<[?!a-zA-Z]": "XML or HTML, such as a RIF database; save its games as SGF",
+    r"(-?[0-9]+,-?[0-9]+, )+-?[0-9]+,-?[0-9]+\s*$": "a list of Gomocup openings; write cells as h8",
+    r"\[Meta\]": "a game that OpenSpiel serialized; give its actions alone, on one line",
+}
+_WHOLE = Form("one position", "", lambda text, _: [{"board": text}], lambda *_: False)
 _MOST_LINES_ABOVE_DATA = 30
 _CHECKED_AHEAD = 1000
 """So many of a file's requests are looked through for a column 0, before any is answered."""
@@ -26,16 +37,30 @@ _WORD = re.compile(r"[^\W\d_XxOo]{2}")
 class Source:
     """An iterable of entries, read once. Raises RequestError if the whole file is unreadable."""
 
-    def __init__(self, path: Path, defaults: Defaults, picked: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        path: Path,
+        defaults: Defaults,
+        picked: Mapping[str, str],
+        form: InputFormat | None = None,
+    ) -> None:
         self.lines = Lines(path, defaults.limits.message_bytes)
         self._defaults = defaults
         self._picked = picked
-        reader = self._pick_reader()
+        reader = self._pick_reader(form)
         self.form, self.columns = reader.form, reader.columns
         # Whoever writes to a pipe may wait for each reply.
         ahead = 0 if self.lines.is_stream else _CHECKED_AHEAD
         entries = self._checked(reader, ahead)
-        self._entries = chain(list(islice(entries, ahead)), entries)
+        first = list(islice(entries, ahead))
+        self._entries = chain(first, entries)
+        are_numbers = all(str(each.fields.get("board")).isdigit() for each in first)
+        is_bare = not form and isinstance(reader, PlainReader) and len(first) > 1
+        if is_bare and are_numbers and defaults.game.name.startswith("openspiel:"):
+            raise bad_message(
+                "the file has one action a line: give --input-format position if it is one "
+                "state that OpenSpiel serialized, or --input-format lines if each is a position"
+            )
 
     def __iter__(self) -> Iterator[FileEntry]:
         return self._entries
@@ -61,12 +86,27 @@ class Source:
         from_zero = FileEntry(entry.line, fields | {"first_column": 0})
         return not self._defaults.request(entry) and bool(self._defaults.request(from_zero))
 
-    def _pick_reader(self) -> Reader:
-        table, below = self._look_ahead()
+    def _pick_reader(self, form: InputFormat | None) -> Reader:
+        defaults = self._defaults
+        if form in (None, "table", "cells"):
+            return self._recognise(form)
+        if form in ("lines", "moves", "array"):
+            return {"lines": PlainReader, "moves": MovesReader, "array": ArrayReader}[form](
+                defaults
+            )
+        return RecordReader(FORMS.get(str(form), _WHOLE), defaults)
+
+    def _recognise(self, form: InputFormat | None) -> Reader:
+        table, below = self._look_ahead(to_data=form != "cells")
         defaults, first = self._defaults, [line for line in below if not is_comment(line.text)]
+        start = "\n".join(line.text for line in first[:3])
         is_plain = not first or defaults.has_position(PlainReader(defaults).entry(first[0]))
-        if not table and not is_plain and (cells := CellsReader.of(first, self._picked, defaults)):
-            table, below = cells[0], list(cells[1])
+        if first and not table and (form or not (is_plain or form_of(start))):
+            for opening, kind in _UNREAD.items():
+                if re.match(opening, first[0].text):
+                    raise bad_message(f"the file is not read, as it seems to be {kind}")
+            if cells := CellsReader.of(first, self._picked, defaults, sure=bool(form)):
+                table, below = cells[0], list(cells[1])
         self.lines.take_back(below)
         if table:
             table.check_header()
@@ -74,12 +114,15 @@ class Source:
         self._refuse_unknown_header(first)
         if not first:
             return PlainReader(defaults)
+        if form:
+            raise bad_message("the file has no header with board or moves, nor a column a cell")
         # A board such as 1.X...... may begin as a record does.
         is_board = defaults.request(FileEntry(1, {**defaults.fields, "board": first[0].text}))
-        records = None if is_board else RecordReader.of(first, defaults)
-        return records or ArrayReader.of(first, defaults) or PlainReader(defaults)
+        if not is_board and (record := form_of(start)) and record.begins_next:
+            return RecordReader(record, defaults)
+        return ArrayReader.of(first, defaults) or PlainReader(defaults)
 
-    def _look_ahead(self) -> tuple[TableReader | None, list[Line]]:
+    def _look_ahead(self, to_data: bool) -> tuple[TableReader | None, list[Line]]:
         """Reads to the first line that is surely data. What lies above a header is its title."""
         table: TableReader | None = None
         held: list[Line] = []
@@ -90,7 +133,7 @@ class Source:
                 self.lines.skip_rest(line)
                 continue
             held.append(line)
-            if not line.whole or self._is_data(line, table):
+            if not line.whole or (to_data and self._is_data(line, table)):
                 break
             header = TableReader.from_header(line, self._picked, self._defaults)
             # A title that passed for a header gives way to a wider one.

@@ -98,6 +98,8 @@ class TableReader(Reader):
         own = self._own_fields(row)
         entry = self._defaults.entry(line.number, own)
         entry.error = error or self._error_in(own) or entry.error
+        if not entry.error and "to_move" not in self._picked:
+            entry.error = self._defaults.side_error(entry, own.get("meta", {}), _pick_side)
         entry.cells = row
         return entry
 
@@ -162,6 +164,10 @@ class TableReader(Reader):
         if "board" not in own and "moves" not in self._fields:
             return RequestError("bad_board", "board", "the board's cell is empty")
         return None
+
+
+def _pick_side(name: str) -> str:
+    return f"give --column {quoted(f'to_move={name}')} if it is the turn, or else --column to_move="
 
 
 def _value_of(field: str, cell: str) -> str:

@@ -10,6 +10,7 @@ from plystorm.games.notation.spelling import ROWS, Markers
 from plystorm.games.wording import quoted
 
 _SEPARATORS = " \t\r\n,;"
+_BETWEEN_SQUARES = re.compile("(?<=[0-9])[-x:]")
 _MOST_LISTED = 12
 
 
@@ -46,19 +47,25 @@ class Notation:
 
     def read_moves(self, position: Position, moves: object) -> tuple[list[str], Position]:
         """The moves as the game spells them, and the position after them. None is no moves."""
-        played: list[str] = []
-        if isinstance(moves, list | tuple):
-            for number, move in enumerate(moves, 1):
-                played.append(self._next_move(position, number, _as_text(move), whole=True))
-                position = self._game.play(position, played[-1])
-        elif isinstance(moves, str) or type(moves) is int:
-            rest = _as_text(moves)
-            while rest := rest.lstrip(_SEPARATORS):
-                played.append(self._next_move(position, len(played) + 1, rest, whole=False))
-                position, rest = self._game.play(position, played[-1]), rest[len(played[-1]) :]
-        elif moves is not None:
+        if not (moves is None or isinstance(moves, list | tuple | str) or type(moves) is int):
             raise not_moves(moves)
+        whole, played, number = isinstance(moves, list | tuple), [], 0
+        for item in moves if isinstance(moves, list | tuple) else [moves] * (moves is not None):
+            rest = _as_text(item) if whole else _as_text(item).lstrip(_SEPARATORS)
+            while rest or whole:
+                number += 1
+                made, length = self._next_moves(position, number, rest, whole=whole)
+                for move in made:
+                    position = self._game.play(position, move)
+                played += made
+                rest = rest[length:].lstrip(_SEPARATORS)
+                if whole:
+                    break
         return played, position
+
+    def listed(self, moves: object) -> list[str]:
+        """The moves, which are not checked. Empty if only playing them can tell them apart."""
+        return []
 
     def is_move_list(self, text: str) -> bool:
         """Whether a bare line is meant as moves from the start rather than as a board."""
@@ -72,18 +79,56 @@ class Notation:
         """A file's line without the spaces that are no part of a board."""
         return line.strip()
 
-    def _next_move(self, position: Position, number: int, text: str, *, whole: bool) -> str:
-        """The move that the text is, or begins with. Moves may hold spaces and commas too."""
+    def _next_moves(
+        self, position: Position, number: int, text: str, *, whole: bool, passed: bool = False
+    ) -> tuple[list[str], int]:
+        """The move that the text is or begins with, after any forced pass, and its length there."""
         if self._game.result(position) is not None:
             raise move_error("illegal_move", number, "the game has already ended")
         legal = self._game.moves(position)
-        for move in sorted(legal, key=len, reverse=True):
-            after = text[len(move) : len(move) + 1]
-            if text.startswith(move) and (not after or (not whole and after in _SEPARATORS)):
-                return move
+        # Moves may hold spaces and commas too.
+        for fold in (str, str.lower):
+            for size in [len(text)] if whole else sorted(set(map(len, legal)), reverse=True):
+                if size <= len(text) and text[size : size + 1] in _SEPARATORS:
+                    fits = [move for move in legal if fold(move) == fold(text[:size])]
+                    if fits:
+                        return [_only(fits, text[:size], number)], size
+        word = text if whole else re.split(f"[{_SEPARATORS}]", text, maxsplit=1)[0]
+        if fits := [move for move in legal if _has_squares(move, word)]:
+            return [_only(fits, word, number)], len(word)
+        if not whole and (fits := [move for move in legal if self._is_joined(move, word, legal)]):
+            return [_only(fits, word, number)], len(fits[0])
+        if not passed and [move.lower() for move in legal] == ["pass"]:
+            after = self._game.play(position, legal[0])
+            made, length = self._next_moves(after, number, text, whole=whole, passed=True)
+            return [legal[0], *made], length
         tried = text if whole else re.split(r"\s", text, maxsplit=1)[0]
         cause = f"{quoted(tried)} is not legal; the moves are {_listed(legal)}"
         raise move_error("illegal_move", number, cause)
+
+    def _is_joined(self, move: str, word: str, legal: Sequence[str]) -> bool:
+        """Whether the word is this move and more. 12 is no 1 and 2 if a move can be that long."""
+        if not (word.lower().startswith(move.lower()) and word[len(move) :][:1].isalnum()):
+            return False
+        if not word[len(move) - 1 : len(move) + 1].isdigit():
+            return True
+        start = self._game.start()
+        first = self._game.moves(start) if self._game.result(start) is None else ()
+        return all(len(each) == 1 for each in (*legal, *first))
+
+
+def _has_squares(move: str, word: str) -> bool:
+    """Whether the word gives a jump's two ends, and in order any of the squares between."""
+    squares, given = (_BETWEEN_SQUARES.split(each.lower()) for each in (move, word))
+    between = iter(squares[1:-1])
+    has_ends = len(given) > 1 < len(squares) and (given[0], given[-1]) == (squares[0], squares[-1])
+    return has_ends and all(each in between for each in given[1:-1])
+
+
+def _only(fits: Sequence[str], word: str, number: int) -> str:
+    if len(set(fits)) > 1:
+        raise move_error("illegal_move", number, f"{quoted(word)} could be {_listed(fits)}")
+    return fits[0]
 
 
 def move_error(code: str, number: int, cause: str) -> RequestError:
