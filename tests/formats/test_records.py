@@ -106,12 +106,14 @@ def test_positions(run, text, flags, same):
         ('{"moves": "d3 f5"}', OTHELLO, "move 2: 'f5' is not legal"),
         ('<?xml version="1.0"?>\n<database>\n</database>\n', "", "XML"),
         ("0,0, 1,1, -1,0, 2,2, 0,-2\n", "", "Gomocup opening"),
-        ('{"configuration": {}, "steps": []}', "", "episode"),
+        (json.dumps({"steps": [{"board": [0] * 42}]}), "", "episode"),
+        ('{\n "configuration": {\n  "actTimeout": 2,\n', "", "episode"),
         ("[Meta]\nVersion: 1\n[Game]\n", "", "OpenSpiel"),
         ("b2\n", "--input-format=psq", "Piskvork"),
         ("b2\n", "--input-format=table", "no header"),
         ("b2\n", "--input-format=cells", "cell"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_refusals(run, text, flags, words):
     outcome = run("analyze", text, "--depth=1", *flags.split())

@@ -24,7 +24,8 @@ InputFormat = Literal[
 
 _UNREAD = {
     r"\s*<[?!a-zA-Z]": "XML or HTML, such as a RIF database; save its games as SGF",
-    r"(-?[0-9]+,-?[0-9]+, )+-?[0-9]+,-?[0-9]+\s*$": "a list of Gomocup openings; write cells as h8",
+    r"(-?[0-9]+,-?[0-9]+, )+-?[0-9]+,-?[0-9]+ *(\n|$)": "Gomocup openings; write cells as h8",
+    r'\{\s*"configuration":\s*\{\s*"a\w+Timeout"': "a Kaggle episode; give its observations",
     r"\[Meta\]": "a game that OpenSpiel serialized; give its actions alone, on one line",
 }
 _WHOLE = Form("one position", "", lambda text, _: [{"board": text}], lambda *_: False)
@@ -98,14 +99,17 @@ class Source:
 
     def _recognise(self, form: InputFormat | None) -> Reader:
         table, below = self._look_ahead(to_data=form != "cells")
+        if below and below[-1].text == "{" and not self.lines.is_stream:
+            below += islice(self.lines, 2)
         defaults, first = self._defaults, [line for line in below if not is_comment(line.text)]
         start = "\n".join(line.text for line in first[:3])
         is_plain = not first or defaults.has_position(PlainReader(defaults).entry(first[0]))
         if first and not table and (form or not (is_plain or form_of(start))):
             for opening, kind in _UNREAD.items():
-                if re.match(opening, first[0].text):
+                if re.match(opening, start):
                     raise bad_message(f"the file is not read, as it seems to be {kind}")
-            if cells := CellsReader.of(first, self._picked, defaults, sure=bool(form)):
+            is_json = JSON_START.match(start)
+            if not is_json and (cells := CellsReader.of(first, self._picked, defaults, bool(form))):
                 table, below = cells[0], list(cells[1])
         self.lines.take_back(below)
         if table:
