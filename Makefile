@@ -16,7 +16,7 @@ export PATH := $(abspath $(BIN)):$(PATH):$(abspath build/tools/bin)
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 CYTHON := $(shell find src -name '*.pyx' -o -name '*.pxi' -o -name '*.pxd')
-COMPILED := setup.py $(CYTHON) $(shell find src -name '*.h')
+COMPILED := setup.py $(CYTHON) $(shell find src -name '*.[ch]')
 
 ifneq ($(shell command -v uv),)
 CREATE_VENV := uv venv --quiet --python $(PYTHON) $(VENV)
@@ -71,7 +71,7 @@ wheel: $(VENV)/.installed-dev
 	$(BIN)/auditwheel repair --plat manylinux2014_$$(uname -m) --wheel-dir dist build/wheel/*.whl
 
 services:
-	.ci/install java maven procps redis-server leiningen docker-compose openssl git chromium
+	.ci/install java maven procps redis-server leiningen docker-compose openssl git chromium nginx
 	@# For the test that makes hosts of network namespaces, which needs root.
 	[ $$(id -u) != 0 ] || .ci/install iproute2 nftables vde-switch vde-wirefilter
 

@@ -27,7 +27,10 @@ class AccessControl:
         self._hosts = {_hostname(urlsplit(origin).netloc) for origin in origins}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        problem = None if scope["path"] == OPEN_PATH else self._refusal(dict(scope["headers"]))
+        headers = dict(scope["headers"])
+        if scope["path"].startswith("/static/"):
+            headers.pop(b"origin", None)  # a script's request has one, and these files are public
+        problem = None if scope["path"] == OPEN_PATH else self._refusal(headers)
         if problem is None:
             await self._app(scope, receive, send)
             return
@@ -40,17 +43,31 @@ class AccessControl:
     def _refusal(self, headers: dict[bytes, bytes]) -> RequestError | None:
         host = headers.get(b"host", b"").decode("latin-1").lower()
         origin = headers.get(b"origin", b"").decode("latin-1").lower()
-        if origin and origin.partition("://")[2] != host and origin not in self._origins:
-            return _forbidden(f"pages from {quoted(origin)} may not call this server")
+        scheme, _, site = origin.partition("://")
+        names = [host]
+        if origin and site != host and origin not in self._origins:
+            # A proxy may have replaced Host.
+            if not (site and _is_same_origin(headers)):
+                return _forbidden(f"pages from {quoted(origin)} may not call this server")
+            if scheme != "https":  # where the proxy's certificate has vouched for the name
+                names.append(site)
         if self._token is None:
             # Against DNS rebinding: a site can point its own name here, and be the same origin.
-            name = _hostname(host)
-            if not _is_local_or_numeric(name) and name not in self._hosts:
-                return _forbidden(f"without a token, this server does not go by {quoted(name)}")
+            for name in map(_hostname, names):
+                if not _is_local_or_numeric(name) and name not in self._hosts:
+                    return _forbidden(f"without a token, this server does not go by {quoted(name)}")
         elif not hmac.compare_digest(_token_in(headers.get(b"authorization", b"")), self._token):
             message = "send the server's token as `Authorization: Bearer TOKEN`, or as a password"
             return RequestError("unauthorized", None, message)
         return None
+
+
+def _is_same_origin(headers: dict[bytes, bytes]) -> bool:
+    """A browser says so itself, but over plain HTTP only to localhost. So our page adds a header,
+    which another origin's cannot send, since its preflight is refused."""
+    if b"sec-fetch-site" in headers:
+        return headers[b"sec-fetch-site"] == b"same-origin"
+    return b"plystorm-page" in headers
 
 
 def _forbidden(why: str) -> RequestError:

@@ -50,6 +50,12 @@ def test_other_origins_are_refused(server, http):
     assert http.post("/tictoc/startnewgame", headers={"Origin": server.url}).status_code == 201
 
 
+def test_the_pages_header_does_not_outweigh_the_browsers_word(http):
+    for more in ({"Origin": "null"}, {"Origin": FRIEND, "Sec-Fetch-Site": "cross-site"}):
+        refused = http.post("/tictoc/startnewgame", headers={"Plystorm-Page": "1", **more})
+        assert fault_of(refused) == (403, "forbidden", None)
+
+
 def test_without_a_token_another_sites_name_is_refused(http, guarded):
     renamed = {"Host": "other.example:8000", "Origin": "http://other.example:8000"}
     assert fault_of(http.get("/v1/games", headers=renamed)) == (403, "forbidden", None)

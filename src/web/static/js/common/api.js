@@ -54,7 +54,8 @@ export async function streamSearch(request, onReply, signal) {
 }
 
 async function send(method, path, body, signal) {
-  const headers = { "Content-Type": "application/json" };
+  // The second shows that this is the server's own page, where a proxy has replaced Host.
+  const headers = { "Content-Type": "application/json", "Plystorm-Page": "1" };
   // fetch refuses an address with a password in it, and the page's own may have one.
   const url = new URL(path, location.origin + location.pathname);
   const response = await fetch(url, { method, headers, body: JSON.stringify(body), signal }).catch(connectionLost);
