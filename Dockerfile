@@ -12,14 +12,17 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends gcc libc6-dev maven python3-dev python3-venv
 COPY . /source
 RUN python3 -m venv /opt/plystorm && pip install --no-cache-dir '/source[storm,web,jit]'
-RUN python -c 'from plystorm.cluster.local.programs import fetch_jars; fetch_jars("storm")'
+ARG STORM_VERSION=2.8.3
+RUN python -c "from plystorm.cluster.local.programs import fetch_jars; fetch_jars('storm', '$STORM_VERSION')"
 
 FROM runtime
 COPY --from=build /opt/plystorm /opt/plystorm
 RUN useradd --system --create-home --home-dir /var/lib/plystorm plystorm
 # It starts as root to read the mounted files, and runs every command as the user plystorm.
 COPY docker/entrypoint.py /usr/local/bin/entrypoint
-RUN chmod 755 /usr/local/bin/entrypoint \
+# A checkout that Windows made before .gitattributes came has CRLF, which breaks the #! line.
+RUN sed --in-place 's/\r$//' /usr/local/bin/entrypoint \
+    && chmod 755 /usr/local/bin/entrypoint \
     && mkdir /opt/plystorm/exec \
     && ln --symbolic /usr/local/bin/entrypoint /opt/plystorm/exec/plystorm
 ENV PLYSTORM_HOME=/var/lib/plystorm PATH=/opt/plystorm/exec:$PATH

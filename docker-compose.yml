@@ -50,7 +50,10 @@ services:
       start_period: 30s
 
   storm:
-    build: .
+    build: &image
+      context: .
+      args: [STORM_VERSION]
+    pull_policy: build # otherwise `up` would run an old image after `git pull`
     restart: unless-stopped
     init: true # reaps the bolts of a worker that has died
     shm_size: 1gb # holds the transposition table; keep it above table_mb
@@ -64,8 +67,9 @@ services:
       PLYSTORM_REDIS: redis://redis:6379
     volumes:
       # The entry point copies config.json and its game_files from these to /etc/plystorm.
-      - ./config.json:/mnt/config.json:ro
-      - .:/root/checkout:ro
+      # `z` labels them, so that SELinux lets the containers read them.
+      - ./config.json:/mnt/config.json:ro,z
+      - .:/root/checkout:ro,z
       - storm:/var/lib/plystorm
     healthcheck:
       test: plystorm cluster status --check
@@ -74,7 +78,8 @@ services:
       start_period: 120s
 
   serve:
-    build: .
+    build: *image
+    pull_policy: build
     restart: unless-stopped
     # A published port needs every interface of the container. Set a token before widening `ports`.
     command: plystorm serve --cluster --host 0.0.0.0 --insecure
@@ -88,8 +93,8 @@ services:
       PLYSTORM_REDIS: redis://redis:6379
       PLYSTORM_TOKEN: ${PLYSTORM_TOKEN:-}
     volumes:
-      - ./config.json:/mnt/config.json:ro
-      - .:/root/checkout:ro
+      - ./config.json:/mnt/config.json:ro,z
+      - .:/root/checkout:ro,z
       - games:/var/lib/plystorm
     healthcheck:
       test: python -c "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/healthz')"

@@ -2,6 +2,9 @@
 
 import os
 import platform
+import re
+import sys
+import sysconfig
 import warnings
 
 from Cython.Build import cythonize
@@ -10,7 +13,10 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 KERNEL = "src/scoring/kernel"
-X86 = platform.machine() == "x86_64"
+# A universal2 Python on a Mac compiles each file for two processors, in one command.
+ARCH_FLAGS = os.environ.get("ARCHFLAGS", sysconfig.get_config_var("CFLAGS") or "")
+MACHINES = set(re.findall(r"(?<!\S)-arch\s+(\S+)", ARCH_FLAGS)) or {platform.machine()}
+X86 = {"x86_64"} == MACHINES
 # One such build serves every later Python. `make wheel` asks for it.
 STABLE_ABI = bool(os.environ.get("PLYSTORM_ABI3"))
 FLAGS = ["-O3", "-g0", *(["-DPy_LIMITED_API=0x030B0000"] if STABLE_ABI else [])]
@@ -32,6 +38,12 @@ DIRECTIVES = {
 }
 
 
+def for_x86(*flags: str) -> list[str]:
+    if "x86_64" not in MACHINES:
+        return []
+    return list(flags) if X86 else [word for flag in flags for word in ("-Xarch_x86_64", flag)]
+
+
 def kernel(name: str, folder: str, *x86_flags: str) -> Extension:
     """A kernel's own macros are at the top of its .pyx file."""
     return Extension(
@@ -40,7 +52,7 @@ def kernel(name: str, folder: str, *x86_flags: str) -> Extension:
         include_dirs=[KERNEL],
         depends=[f"{KERNEL}/lanes.h"],
         py_limited_api=STABLE_ABI,
-        extra_compile_args=[*FLAGS, *(["-mpopcnt", *x86_flags] if X86 else [])],
+        extra_compile_args=[*FLAGS, *for_x86("-mpopcnt", *x86_flags)],
     )
 
 
@@ -55,6 +67,10 @@ EXTENSIONS = [
 if X86:
     EXTENSIONS.append(kernel("_connect4_8", f"{KERNEL}/connect4"))
     EXTENSIONS.append(kernel("_connect4_standard_8", f"{KERNEL}/connect4"))
+if sys.platform == "linux":
+    # This is no module: the local cluster preloads it into Storm.
+    sources = ["src/cluster/local/loopback.c"]
+    EXTENSIONS.append(Extension("plystorm.cluster.local._loopback", sources, py_limited_api=True))
 
 
 class BuildKernels(build_ext):

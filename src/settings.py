@@ -17,6 +17,8 @@ REQUESTS_TOPIC = "plystorm.requests"
 BULK_TOPIC = "plystorm.requests.bulk"
 REPLIES_TOPIC = "plystorm.replies"
 
+STORM_VERSION = "2.8.3"
+
 CONFIG_FILE = Path("config.json")
 CLUSTER_FILE = Path("cluster", "cluster.json")
 """The local cluster's record, under `home_folder()`."""
@@ -62,8 +64,10 @@ class Settings:
     table_mb: Annotated[int, Meta(ge=1, le=2**20)] = 64
     keep_seconds: Annotated[int, Meta(ge=1, le=2**31 - 1)] = 600
     supervisors: Annotated[int, Meta(ge=1, le=16)] = 1
-    """Of the local cluster only, like `redis_mb`."""
+    """Of the local cluster only, like `storm_version`."""
+    storm_version: str = STORM_VERSION
     redis_mb: Annotated[int, Meta(ge=4, le=2**20)] = 1024
+    """The local Redis's `maxmemory`, and that of another Redis which does not tell its own."""
     game_files: list[str] = field(default_factory=list)
     """Python files with games of one's own. Every worker must find them at these paths."""
     limits: Limits = field(default_factory=Limits)
@@ -72,6 +76,8 @@ class Settings:
         # Addresses are not echoed: a mistyped one may hold a password.
         if not all(_is_host_and_port(broker.strip()) for broker in self.kafka.split(",")):
             raise SetupError("kafka must be host:port, or several of them with commas between")
+        if not re.fullmatch(r"\d+\.\d+\.\d[\w.-]*", self.storm_version):
+            raise SetupError(f"storm_version must be a version, such as {STORM_VERSION}")
         if not self.kafka_group.strip():
             raise SetupError("kafka_group must not be empty")
         if not self.redis.startswith(("redis://", "rediss://", "unix://")):

@@ -3,7 +3,6 @@
 import io
 import json
 import logging
-import warnings
 import zipfile
 from collections.abc import Mapping
 from contextlib import closing
@@ -14,12 +13,11 @@ from plystorm.cluster.waiting import wait_until
 from plystorm.errors import SetupError, Unavailable
 
 try:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # deprecations within streamparse's dependencies
-        from streamparse import thrift
-        from streamparse.util import get_nimbus_client
-        from thriftpy2.thrift import TException
-        from thriftpy2.transport import TTransportException
+    # Not streamparse.util's client: it imports Fabric, and a paramiko that is out of date.
+    from streamparse import thrift
+    from thriftpy2.rpc import make_client
+    from thriftpy2.thrift import TException
+    from thriftpy2.transport import TFramedTransportFactory, TTransportException
 except ImportError as error:
     raise SetupError(
         f"This needs the extra `storm` ({error}). In the checkout: pip install '.[storm]'"
@@ -110,7 +108,10 @@ class Nimbus:
     def _call(self, method: str, *arguments: object) -> Any:
         where = f"Nimbus at {self.host}:{self.port}"
         try:
-            client = get_nimbus_client(host=self.host, port=self.port, timeout=30_000)
+            framed = TFramedTransportFactory()
+            client = make_client(
+                thrift.Nimbus, self.host, self.port, trans_factory=framed, timeout=30_000
+            )
             with closing(client):
                 return getattr(client, method)(*arguments)
         except (TTransportException, OSError):

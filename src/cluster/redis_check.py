@@ -56,9 +56,10 @@ def _faults(info: Mapping[str, Any]) -> Iterator[str]:
         yield f"its version is {info['redis_version']}, and must be 7.0 or later"
     if info.get("cluster_enabled"):
         yield "it is in cluster mode, and must be a single server"
-    if info["role"] != "master":
+    if info.get("role", "master") != "master":
         yield "it is a replica, and must be the primary"
-    if not info["maxmemory"]:
+    # Some managed servers tell neither of these. The store then goes by the setting redis_mb.
+    if info.get("maxmemory") == 0:
         yield "it needs a maxmemory, by which a backlog is kept in Kafka"
-    if info["maxmemory_policy"] != "noeviction":
+    if info.get("maxmemory_policy", "noeviction") != "noeviction":
         yield f"its maxmemory-policy is {info['maxmemory_policy']}, and must be noeviction"

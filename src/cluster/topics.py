@@ -82,9 +82,19 @@ def _update(admin: KafkaAdminClient, topics: list[str], partitions: int) -> None
         response = admin.create_partitions(narrow, raise_errors=False)
         _check("add partitions to", response.to_dict()["results"])
     configs = [ConfigResource(ConfigResourceType.TOPIC, topic, TOPIC_CONFIG) for topic in topics]
-    for topic, result in admin.alter_configs(configs, raise_on_unknown=False)["topic"].items():
+    # A topic whose configuration we may not read comes back with none.
+    found = admin.describe_configs(configs, config_filter="all")["topic"]
+    wrong = [each for each in configs if not _is_configured(found[each.name])]
+    if not wrong:
+        return
+    for topic, result in admin.alter_configs(wrong, raise_on_unknown=False)["topic"].items():
         if result != "OK":
-            raise SetupError(f"Kafka refused to set LogAppendTime on {topic}: {result}")
+            hint = "" if found[topic] else " If it is set, the right DescribeConfigs is enough."
+            raise SetupError(f"Kafka refused to set LogAppendTime on {topic}: {result}{hint}")
+
+
+def _is_configured(found: Mapping[str, Any]) -> bool:
+    return all(found.get(name, {}).get("value") == value for name, value in TOPIC_CONFIG.items())
 
 
 def _check(action: str, results: Iterable[Mapping[str, Any]]) -> None:

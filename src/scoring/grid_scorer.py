@@ -1,6 +1,7 @@
 """The games on a grid, each searched by the compiled kernel that fits its board."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 from itertools import product
 from typing import Any
 
@@ -102,7 +103,9 @@ class GomokuScorer(GridScorer):
 
 def supported_lanes() -> list[int]:
     """The widths of the Connect Four kernels that this processor can run."""
-    return sorted({1, load_kernel("_connect4_standard_1").lanes_supported()})
+    widest = load_kernel("_connect4_standard_1").lanes_supported()
+    # A universal2 build has no wide kernels.
+    return [1, widest] if widest > 1 and find_spec(f"plystorm.scoring._connect4_{widest}") else [1]
 
 
 def _bits(width: int, height: int) -> int:

@@ -83,6 +83,7 @@ class RedisStore(Store):
         self._admitting = self.redis.register_script(f"#!lua\n{SCRIPT}")
         self._script = self.redis.register_script(f"#!lua flags=allow-oom\n{SCRIPT}")
         self._measured_at, self._full_since = 0.0, math.inf
+        self._assumed_maxmemory = settings.redis_mb << 20
         self.counts: Counter[str] = Counter()
         """What to add to the metrics' counters. It rides with the next step."""
         kept = settings.keep_seconds
@@ -260,7 +261,8 @@ class RedisStore(Store):
 
     def _memory_used(self) -> float:
         memory = self.redis.info("memory")
-        return float(memory["used_memory"] / memory["maxmemory"]) if memory["maxmemory"] else 0.0
+        most = memory.get("maxmemory", self._assumed_maxmemory)  # a managed server may not tell
+        return float(memory["used_memory"] / most) if most else 0.0
 
     def _step(self, step: str, *arguments: object) -> Any:
         # Redis's msgpack reader predates the binary type.

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -48,6 +49,18 @@ def pids(status, name):
 def working_in(folder):
     processes = psutil.process_iter(["cwd"])
     return [each for each in processes if (each.info["cwd"] or "").startswith(str(folder))]
+
+
+def listening(cluster):
+    """The addresses on which each kind of its processes listens, by TCP or UDP."""
+    names = {member.pid: member.name for member in cluster.members()}
+    found = {}
+    for process in working_in(cluster.home):
+        with suppress(psutil.NoSuchProcess):
+            for each in process.net_connections("inet"):
+                if each.status in (psutil.CONN_LISTEN, psutil.CONN_NONE):
+                    found.setdefault(names.get(process.pid), set()).add(each.laddr.ip)
+    return found
 
 
 def assert_answers(settings, meanwhile=lambda: None):

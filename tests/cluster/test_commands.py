@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import sys
 from pathlib import Path
 
 import pytest
@@ -37,11 +38,26 @@ def test_every_missing_program_is_named_with_its_package(tmp_path):
         (["--slots", "0"], "slots must be a whole number >= 1"),
         (["--set", "spout=2"], "did you mean 'spouts'?"),
         (["--set", "spouts"], "needs a whole number"),
+        (["--set", "storm_version=latest"], "must be a version"),
     ],
 )
 def test_a_bad_flag_starts_nothing(flags, message, home):
     assert message in said(run(PLYSTORM, "cluster", "up", *flags, status=2))
     assert not home.exists()
+
+
+@pytest.mark.cluster
+def test_maven_is_asked_for_the_storm_that_is_set(tmp_path, monkeypatch):
+    (tmp_path / "mvn").write_text("#!/bin/sh\ngrep -A1 storm-server pom.xml | tail -1\nexit 1\n")
+    (tmp_path / "mvn").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    done = run(PLYSTORM, "cluster", "up", "--set", "storm_version=2.99.0", status=1)
+    assert "could not fetch Storm's jars: <version>2.99.0</version>" in said(done)
+
+
+def test_deploy_needs_no_ssh_library():
+    script = "import sys, plystorm.cluster.deploy, plystorm.cluster.target; print(*sys.modules)"
+    assert not {"fabric", "paramiko"} & set(run(sys.executable, "-c", script).stdout.split())
 
 
 def test_logs_are_shown_as_text(home):

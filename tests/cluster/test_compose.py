@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from plystorm.cluster.local.programs import POM
-from plystorm.cluster.local.services import STORM_VERSION
+from plystorm.settings import STORM_VERSION
 from tests.cluster.commands import CHECKOUT, run
 
 SERVICES = yaml.safe_load((CHECKOUT / "docker-compose.yml").read_text())["services"]
@@ -47,9 +47,22 @@ def test_storm_is_not_published_and_the_rest_only_on_loopback(
 @pytest.mark.parametrize("name", ["storm", "serve"])
 def test_the_project_is_mounted_where_the_entry_point_looks(name):
     assert SERVICES[name]["volumes"][:2] == [
-        f"./config.json:{ENTRY_POINT['MOUNTED_CONFIG']}:ro",
-        f".:{ENTRY_POINT['MOUNTED_CHECKOUT']}:ro",
+        f"./config.json:{ENTRY_POINT['MOUNTED_CONFIG']}:ro,z",
+        f".:{ENTRY_POINT['MOUNTED_CHECKOUT']}:ro,z",
     ]
+
+
+def test_up_builds_the_image_anew():
+    built = {name: each.get("pull_policy") for name, each in SERVICES.items() if "build" in each}
+    assert built == {"storm": "build", "serve": "build"}
+
+
+def test_a_checkout_on_windows_has_the_same_bytes(tmp_path):
+    names = ["docker/entrypoint.py", ".ci/install", "src/scoring/books/connect4-7x6.book"]
+    windows = ["git", "-c", "core.autocrlf=true", "checkout-index", f"--prefix={tmp_path}/"]
+    run(*windows, *names, cwd=CHECKOUT)
+    for name in names:
+        assert (tmp_path / name).read_bytes() == (CHECKOUT / name).read_bytes()
 
 
 @pytest.fixture
@@ -96,4 +109,5 @@ def test_a_missing_game_is_named_and_bad_settings_are_left_to_the_command(checko
 def test_it_runs_the_versions_that_the_tests_run():
     versions = dict(re.findall(r"<artifactId>(.*)</artifactId>\s*<version>(.*)<", POM.read_text()))
     assert SERVICES["kafka"]["image"] == f"apache/kafka:{versions['kafka_2.13']}"
-    assert versions["storm-server"] == STORM_VERSION
+    assert SERVICES["storm"]["build"]["args"] == ["STORM_VERSION"]
+    assert f"ARG STORM_VERSION={STORM_VERSION}\n" in (CHECKOUT / "Dockerfile").read_text()

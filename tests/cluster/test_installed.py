@@ -20,7 +20,15 @@ from plystorm.cluster.local import LocalCluster
 from plystorm.cluster.local.state import STANDARD_PORTS
 from plystorm.cluster.waiting import wait_until
 from plystorm.storm.deployment import DEPLOYMENT
-from tests.cluster.commands import CHECKOUT, assert_answers, cluster_status, pids, run, working_in
+from tests.cluster.commands import (
+    CHECKOUT,
+    assert_answers,
+    cluster_status,
+    listening,
+    pids,
+    run,
+    working_in,
+)
 
 pytestmark = [pytest.mark.cluster, pytest.mark.timeout(600)]
 
@@ -40,8 +48,8 @@ def commit_working_tree(repository):
 def program(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
     commit_working_tree(folder / "repository")
-    run(sys.executable, "-m", "venv", folder / "venv")
-    python = folder / "venv/bin/python"
+    run(sys.executable, "-m", "venv", folder / "a venv")
+    python = folder / "a venv/bin/python"
     abi3 = os.environ | {"PLYSTORM_ABI3": "1"}
     url = f"git+{(folder / 'repository').as_uri()}"
     run(python, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, url, env=abi3)
@@ -99,7 +107,7 @@ def test_it_holds_the_page_and_names_the_extra_that_serves_it(program, user):
 
 def test_up_moves_to_free_ports_where_clients_find_it(started, program, user, wide):
     assert "Starting zookeeper" in started.stderr
-    assert "no authentication" in started.stderr
+    assert "Warning" not in started.stderr
     assert f"STREAMPARSE_NIMBUS=127.0.0.1:{wide.nimbus.port}" in started.stderr
     status = cluster_status(program, **user)
     assert status["ready"]
@@ -116,6 +124,7 @@ def test_two_workers_run_the_installed_code_under_two_supervisors(started, progr
     assert sorted(worker.service for worker in workers) == ["supervisor", "supervisor-2"]
     spouts = [member for member in members if member.name == "RequestSpout"]
     assert len(spouts) == 2
+    assert set().union(*listening(wide).values()) == {"127.0.0.1"}
     for spout in spouts:
         assert str(program.with_name("streamparse_run")) in spout.process.cmdline()
 

@@ -1,8 +1,11 @@
 """Redis and Nimbus as other people set them up."""
 
+import select
 import shutil
 import socket
+import socketserver
 import subprocess
+import threading
 from contextlib import closing
 
 import pytest
@@ -68,6 +71,31 @@ def test_rights_to_our_own_keys_and_channels_are_enough(start_redis):
     check_redis(settings)
     with closing(RedisStore(settings)) as store:
         assert store.poll(0.0, 1).waiting == 0
+
+
+class _HidingMaxmemory(socketserver.BaseRequestHandler):
+    """Passes a client on to a real Redis, whose INFO then reads as some managed servers' does."""
+
+    def handle(self):
+        with socket.socket(socket.AF_UNIX) as real:
+            real.connect(self.server.real)
+            other = {real: self.request, self.request: real}
+            while data := (ready := select.select(list(other), [], [])[0][0]).recv(2**20):
+                other[ready].sendall(data.replace(b"\nmaxmemory", b"\nsomething"))
+
+
+def test_redis_mb_stands_in_for_a_maxmemory_that_is_not_told(start_redis):
+    real = start_redis(*CAPPED)
+    with socketserver.ThreadingUnixStreamServer(f"{real}2", _HidingMaxmemory) as managed:
+        managed.real, managed.daemon_threads = str(real), True
+        threading.Thread(target=managed.serve_forever, args=[0.01], daemon=True).start()
+        settings = Settings(redis=f"unix://{real}2", redis_mb=8)
+        check_redis(settings)
+        with closing(RedisStore(settings)) as store:
+            assert store.make_room(0.0)
+            store.redis.setrange("filling", 7 << 20, "x")
+            assert not store.make_room(0.0)
+        managed.shutdown()
 
 
 def test_a_refused_redis_leaves_the_running_topology_alone(cluster, start_redis):

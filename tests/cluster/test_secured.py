@@ -17,6 +17,7 @@ from kafka.admin import (
     ACLFilter,
     ACLOperation,
     ACLPermissionType,
+    ConfigResource,
     ResourcePattern,
     ResourceType,
 )
@@ -159,10 +160,10 @@ def test_kafkas_refusal_of_a_topic_is_passed_on(settings):
 
 
 @contextmanager
-def only_describing(settings, kind, name):
+def only_describing(settings, kind, name, operation=ACLOperation.DESCRIBE):
     """A resource that has any rule allows nothing else."""
     resource = ResourcePattern(kind, name)
-    rule = "User:plystorm", "*", ACLOperation.DESCRIBE, ACLPermissionType.ALLOW, resource
+    rule = "User:plystorm", "*", operation, ACLPermissionType.ALLOW, resource
     if kind == ResourceType.GROUP:  # reading offsets needs no more than that
         rule = "User:other", *rule[1:]
     with closing(open_admin(settings)) as admin:
@@ -173,6 +174,27 @@ def only_describing(settings, kind, name):
         finally:
             admin.delete_acls([ACLFilter(*rule)])
             wait_until(lambda: not admin.describe_acls(ACLFilter(*rule))[0], "its end", 30)
+
+
+def test_only_a_topic_that_is_wrong_is_altered(settings):
+    def reading_only():
+        return only_describing(
+            settings, ResourceType.TOPIC, BULK_TOPIC, ACLOperation.DESCRIBE_CONFIGS
+        )
+
+    def clock():
+        described = admin.describe_configs([wrong], config_filter="all")
+        return described["topic"][BULK_TOPIC]["message.timestamp.type"]["value"]
+
+    wrong = ConfigResource("TOPIC", BULK_TOPIC, {"message.timestamp.type": "CreateTime"})
+    create_topics(settings)
+    with only_describing(settings, ResourceType.TOPIC, BULK_TOPIC), reading_only():
+        create_topics(settings)
+    with closing(open_admin(settings)) as admin:
+        admin.alter_configs([wrong])
+        wait_until(lambda: clock() == "CreateTime", "the sender's clock", 30)
+        create_topics(settings)
+        wait_until(lambda: clock() == "LogAppendTime", "the broker's clock", 30)
 
 
 def test_boards_are_answered_over_tls(launcher, storm, settings):
@@ -201,7 +223,7 @@ def test_wrong_passwords_are_reported(settings):
 @pytest.mark.parametrize(
     ("kind", "name", "changes", "refusal"),
     [
-        (ResourceType.TOPIC, BULK_TOPIC, {}, "set LogAppendTime on .*bulk: .*Authorization"),
+        (ResourceType.TOPIC, BULK_TOPIC, {}, "on .*bulk: .*Authorization.*DescribeConfigs"),
         (ResourceType.TOPIC, BULK_TOPIC, {"partitions": 5}, "partitions to .*bulk: .*Authoriz"),
         (ResourceType.GROUP, "denied", {"kafka_group": "denied"}, "group denied.*kafka_group"),
     ],

@@ -146,4 +146,4 @@ class HostsCluster:
         if storm := files.get("conf/storm.yaml"):
             options: Mapping[str, Any] = {**STORM_OPTIONS, "storm.local.hostname": host}
             files["conf/storm.yaml"] = json.dumps({**json.loads(storm), **options})
-        return replace(service, files=files)
+        return replace(service, files=files, environment={})  # which would keep it on loopback

@@ -19,6 +19,7 @@ from plystorm.cli.terminal import FAILURE, note
 from plystorm.cluster.local import LocalCluster
 from plystorm.cluster.local.logs import follow as follow_logs
 from plystorm.cluster.local.logs import tail
+from plystorm.cluster.local.loopback import exposed
 from plystorm.cluster.local.state import STANDARD_PORTS
 from plystorm.cluster.local.status import ClusterStatus, answers
 from plystorm.cluster.waiting import Progress, wait_until
@@ -28,11 +29,6 @@ from plystorm.scoring.array.scorer import compile_ahead
 from plystorm.settings import CONFIG_FILE, Settings, without_password
 
 app = typer.Typer(help="Storm, Kafka and Redis on this machine.", no_args_is_help=True)
-
-OPEN_PORTS_WARNING = (
-    "Warning: Storm listens on every network interface, with no authentication. Whoever can"
-    " reach this machine can run code on it. Use a firewall, or a network that you trust."
-)
 
 Workers = Annotated[int | None, typer.Option(help="Storm workers.")]
 Slots = Annotated[int | None, typer.Option(help="Searches at once; give each a core.")]
@@ -60,6 +56,9 @@ def up(
     foreground: Annotated[
         bool, typer.Option("--foreground", help="Stay, restart what dies, and go down on Ctrl-C.")
     ] = False,
+    insecure: Annotated[
+        bool, typer.Option("--insecure", help="Start even if Storm cannot be kept on loopback.")
+    ] = False,
 ) -> None:
     """Start whatever is not running, and return once a board has been answered."""
     changes = _changes(assignments, workers=workers, slots=slots, supervisors=supervisors)
@@ -74,7 +73,7 @@ def up(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _steps() as progress:
         cluster = LocalCluster(progress=progress)
-        cluster.up(settings, changes, storm_only=storm_only)
+        cluster.up(settings, changes, storm_only=storm_only, insecure=insecure)
     running, nimbus = cluster.settings, cluster.nimbus
     typer.echo("The cluster is ready.")
     _print_addresses(running.kafka, running.redis, f"{nimbus.host}:{nimbus.port}")
@@ -82,7 +81,8 @@ def up(
         note(f"For sparse: export STREAMPARSE_NIMBUS={nimbus.host}:{nimbus.port}")
     if (client := Settings.for_client(config or CONFIG_FILE)).kafka != running.kafka:
         note(f"Note: --cluster will not use it, since Kafka is configured as {client.kafka}.")
-    note(OPEN_PORTS_WARNING)
+    if sockets := exposed(cluster.members()):
+        note(f"Warning: {', '.join(sockets)}. Whoever reaches Storm can run code on this machine.")
     if foreground:
         _keep_up(LocalCluster(progress=note))
 
@@ -183,7 +183,7 @@ def _changes(assignments: list[str] | None, **flags: int | None) -> dict[str, An
     for assignment in assignments or []:
         name, _, value = assignment.partition("=")
         try:
-            changes[name] = int(value)
+            changes[name] = value if name == "storm_version" else int(value)
         except ValueError:
             message = f"--set {name} needs a whole number, as in --set spouts=2"
             raise RequestError("bad_value", "--set", message) from None

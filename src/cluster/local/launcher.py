@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from plystorm.cluster.local import programs, services
+from plystorm.cluster.local import loopback, programs, services
 from plystorm.cluster.local.logs import tail
 from plystorm.cluster.local.processes import WORKER, ClusterProcess, end, find_members
 from plystorm.cluster.local.services import HOST, Service
@@ -14,7 +14,7 @@ from plystorm.cluster.local.state import ClusterState, is_free, locked
 from plystorm.cluster.local.status import ClusterStatus, answers, describe
 from plystorm.cluster.waiting import Progress, wait_until
 from plystorm.errors import SetupError, Unavailable
-from plystorm.settings import CLUSTER_FILE, Settings, home_folder, without_password
+from plystorm.settings import CLUSTER_FILE, STORM_VERSION, Settings, home_folder, without_password
 from plystorm.storm.deployment import DEPLOYMENT
 from plystorm.storm.table_files import remove_unused_tables
 
@@ -90,12 +90,14 @@ class LocalCluster:
         changes: Mapping[str, Any] | None = None,
         *,
         storm_only: bool = False,
+        insecure: bool = False,
     ) -> None:
         """Start whatever is not running, and return once a board has been answered.
 
         `settings` default to the present ones, and the topology is deployed again if they differ.
         `changes` go on top of them, here and in later calls. With `storm_only`, the Kafka and
-        Redis that the settings name are used; otherwise their addresses are ignored.
+        Redis that the settings name are used; otherwise their addresses are ignored. With
+        `insecure`, it goes on even if it cannot be kept on loopback, here and in later calls.
         """
         with self._locked_state() as state:
             was_down = not self.members()
@@ -106,6 +108,7 @@ class LocalCluster:
             elif settings and storm_only != state.storm_only:
                 how = "with" if state.storm_only else "without"
                 raise SetupError(f"The cluster was started {how} --storm-only. Take it down first.")
+            state.insecure = insecure or (state.insecure and not was_down)
             before = state.settings
             self._configure(state, settings or Settings.from_dict(before), changes or {})
             self._install(state)
@@ -130,6 +133,7 @@ class LocalCluster:
             service = self._service(state, name)
             self._start(state, [service])
             self._await_listening([service])
+            self._check_private(state)
 
     def stop(self, name: str, *, kill: bool = False, delete_data: bool = False) -> None:
         """End one service; with `kill`, as a crash would. A supervisor's workers live on."""
@@ -179,18 +183,25 @@ class LocalCluster:
     def _install(self, state: ClusterState) -> None:
         profiles = ["storm"] if state.storm_only else ["storm", "kafka"]
         needed = ["java", "kill"] if state.storm_only else ["java", "kill", "redis-server"]
-        if not all(programs.jar_folder(profile).is_dir() for profile in profiles):
+        version = state.settings["storm_version"]
+        if not all(programs.jar_folder(profile, version).is_dir() for profile in profiles):
             needed.append("mvn")
         programs.require(*needed)
+        if not state.insecure:
+            loopback.require()
         import plystorm.cluster.nimbus  # noqa: F401  (says so if the extra `storm` is missing)
 
         for profile in profiles:
-            programs.fetch_jars(profile, self._progress)
+            programs.fetch_jars(profile, version, self._progress)
 
     def _services(self, state: ClusterState) -> list[Service]:
         values = state.settings
         wanted = services.storm(
-            self._folder / "storm", state.port, values["supervisors"], values["workers"]
+            self._folder / "storm",
+            state.port,
+            values["supervisors"],
+            values["workers"],
+            _storm_version(values),
         )
         if not state.storm_only:
             wanted.append(services.kafka(self._folder / "kafka", state.port))
@@ -211,7 +222,9 @@ class LocalCluster:
 
         settings = Settings.from_dict(state.settings)
         storm_runs = any(member.service not in DATA_SERVICES for member in self.members())
-        storm_stays = storm_runs and _storm_size(before) == _storm_size(state.settings)
+        storm_stays = storm_runs and _storm_shape(before) == _storm_shape(state.settings)
+        # An earlier release may have started it, on every interface.
+        storm_stays = storm_stays and (state.insecure or not loopback.exposed(self.members()))
         if not storm_stays:
             self._end_storm()
         if before and before["redis_mb"] != settings.redis_mb:
@@ -219,6 +232,7 @@ class LocalCluster:
         wanted = self._services(state)
         self._start(state, wanted)
         self._await_listening(wanted)
+        self._check_private(state)
         nimbus = self.nimbus
         wait_until(
             lambda: self._check_alive(wanted) and nimbus.is_ready(settings.supervisors), "Nimbus"
@@ -246,6 +260,7 @@ class LocalCluster:
         except Unavailable as error:
             logs = sorted(self.logs.glob("worker-*.log"), key=lambda log: log.stat().st_mtime)
             raise Unavailable(f"{error}{_log_excerpt(logs[-1]) if logs else ''}") from None
+        self._check_private(state)  # now the workers listen too
 
     def _start(self, state: ClusterState, wanted: list[Service]) -> None:
         missing = _missing(wanted, self.members())
@@ -280,6 +295,11 @@ class LocalCluster:
             raise Unavailable(f"{dead[0].name} has stopped.{_log_excerpt(self._log(dead[0]))}")
         return members
 
+    def _check_private(self, state: ClusterState) -> None:
+        if not state.insecure and (sockets := loopback.exposed(self.members())):
+            self._take_down()
+            raise loopback.refusal(f"{', '.join(sockets)}, so it was taken down")
+
     def _named(self, name: str) -> list[ClusterProcess]:
         return [member for member in self.members() if member.name == name]
 
@@ -302,10 +322,15 @@ def _missing(wanted: list[Service], members: list[ClusterProcess]) -> list[Servi
     return [service for service in wanted if service.name not in running]
 
 
-def _storm_size(values: Mapping[str, Any]) -> tuple[int, int]:
-    """The supervisors, and the worker ports of each. Storm must restart if these change."""
+def _storm_version(values: Mapping[str, Any]) -> str:
+    return str(values.get("storm_version", STORM_VERSION))  # an earlier release recorded none
+
+
+def _storm_shape(values: Mapping[str, Any]) -> tuple[str, int, int]:
+    """Its version, supervisors, and the worker ports of each. It must restart if these change."""
     supervisors = values["supervisors"]
-    return supervisors, services.worker_port_count(supervisors, values["workers"])
+    ports = services.worker_port_count(supervisors, values["workers"])
+    return _storm_version(values), supervisors, ports
 
 
 def _log_excerpt(log: Path) -> str:

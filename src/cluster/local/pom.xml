@@ -23,7 +23,7 @@
         <dependency>
           <groupId>org.apache.storm</groupId>
           <artifactId>storm-server</artifactId>
-          <version>2.8.3</version>
+          <version>STORM_VERSION</version>
         </dependency>
       </dependencies>
     </profile>

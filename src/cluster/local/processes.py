@@ -29,13 +29,18 @@ class ClusterProcess:
     def pid(self) -> int:
         return self.process.pid
 
-    def listens_on(self, port: int) -> bool:
+    def listening(self) -> list[tuple[str, int]]:
+        """The address and port of each socket on which it listens."""
         with suppress(psutil.Error):
-            return any(
-                each.status == psutil.CONN_LISTEN and each.laddr and each.laddr.port == port
+            return [
+                (each.laddr.ip, each.laddr.port)
                 for each in self.process.net_connections("tcp")
-            )
-        return False
+                if each.status == psutil.CONN_LISTEN and each.laddr
+            ]
+        return []
+
+    def listens_on(self, port: int) -> bool:
+        return any(port == each for _, each in self.listening())
 
 
 def find_members(folder: Path, sessions: Mapping[str, str]) -> list[ClusterProcess]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from plystorm.cluster.waiting import Progress
 from plystorm.errors import SetupError
+from plystorm.settings import STORM_VERSION
 
 POM = Path(__file__).with_name("pom.xml")
 OLDEST_JAVA = 17
@@ -58,15 +59,22 @@ def _is_installed(program: str) -> bool:
     return version is not None and int(version[1]) >= OLDEST_JAVA
 
 
-def jar_folder(profile: str) -> Path:
+def jar_folder(profile: str, storm_version: str = STORM_VERSION) -> Path:
     """Where the jars of "storm" or "kafka" are kept, for all of a user's clusters."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser().resolve()
-    return cache / "plystorm" / f"{profile}-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
+    pom = _pom(storm_version if profile == "storm" else STORM_VERSION)
+    return cache / "plystorm" / f"{profile}-{hashlib.sha256(pom).hexdigest()[:12]}"
 
 
-def fetch_jars(profile: str, progress: Progress = lambda _: None) -> None:
+def _pom(storm_version: str) -> bytes:
+    return POM.read_bytes().replace(b"STORM_VERSION", storm_version.encode())
+
+
+def fetch_jars(
+    profile: str, storm_version: str = STORM_VERSION, progress: Progress = lambda _: None
+) -> None:
     """Fill `jar_folder(profile)` unless that has been done."""
-    folder = jar_folder(profile)
+    folder = jar_folder(profile, storm_version)
     if folder.is_dir():
         return
     require("java", "mvn")
@@ -74,7 +82,7 @@ def fetch_jars(profile: str, progress: Progress = lambda _: None) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     # The folder appears whole or not at all, so an interrupted fetch is simply repeated.
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix="fetching-") as work:
-        shutil.copy(POM, work)
+        Path(work, POM.name).write_bytes(_pom(storm_version))
         _run_maven(profile, Path(work))
         try:
             Path(work, "jars").rename(folder)

@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from plystorm.cluster.local import loopback
 from plystorm.cluster.local.programs import jar_folder, java
+from plystorm.settings import STORM_VERSION
 
 HOST = "127.0.0.1"
-STORM_VERSION = "2.8.3"
 KAFKA_CLUSTER_ID = "cGx5c3Rvcm0tbG9jYWwtMQ"  # any 16 bytes, in Base64
 
 # These JVMs only pass messages along. The optimising compiler and a concurrent collector
@@ -39,6 +40,8 @@ STORM_OPTIONS = {
     "storm.local.hostname": HOST,
     "storm.zookeeper.servers": [HOST],
     "nimbus.seeds": [HOST],
+    # A supervisor makes this its workers' LD_LIBRARY_PATH, where they find what is preloaded.
+    "java.library.path": f"{loopback.FOLDER}:/usr/local/lib:/opt/local/lib:/usr/lib:/usr/lib64",
     # Notice a death within a second or so, and start again at once.
     "nimbus.monitor.freq.secs": 1,
     "supervisor.monitor.frequency.secs": 1,
@@ -71,6 +74,7 @@ class Service:
     command: list[str]
     files: Mapping[str, str] = field(default_factory=dict)
     links: Mapping[str, Path] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict)
 
     def start(self, log: Path) -> int:
         """Start it in a session of its own, where it outlives us. Returns its process id."""
@@ -87,7 +91,7 @@ class Service:
             return subprocess.Popen(
                 self.command,
                 cwd=self.folder,
-                env={**os.environ, "PATH": component_path()},
+                env={**os.environ, **self.environment, "PATH": component_path()},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -157,7 +161,9 @@ def kafka(folder: Path, port_of: PortOf) -> Service:
     return Service("kafka", folder, port_of("kafka"), command, files)
 
 
-def storm(folder: Path, port_of: PortOf, supervisors: int, workers: int) -> list[Service]:
+def storm(
+    folder: Path, port_of: PortOf, supervisors: int, workers: int, version: str = STORM_VERSION
+) -> list[Service]:
     """ZooKeeper, Nimbus and the supervisors, in the order in which they need each other."""
     shared = {
         **STORM_OPTIONS,
@@ -165,8 +171,8 @@ def storm(folder: Path, port_of: PortOf, supervisors: int, workers: int) -> list
         "nimbus.thrift.port": port_of("nimbus"),
     }
     services = [
-        _zookeeper(folder / "zookeeper", port_of("zookeeper")),
-        _daemon(folder / "nimbus", port_of("nimbus"), "nimbus.Nimbus", shared),
+        _zookeeper(folder / "zookeeper", port_of("zookeeper"), version),
+        _daemon(folder / "nimbus", port_of("nimbus"), "nimbus.Nimbus", shared, version),
     ]
     for number in range(1, supervisors + 1):
         name = "supervisor" if number == 1 else f"supervisor-{number}"
@@ -176,7 +182,9 @@ def storm(folder: Path, port_of: PortOf, supervisors: int, workers: int) -> list
             "supervisor.thrift.port": port_of(name),
             "supervisor.slots.ports": [port_of(f"{name}.worker-{index}") for index in ports],
         }
-        services.append(_daemon(folder / name, port_of(name), "supervisor.Supervisor", options))
+        services.append(
+            _daemon(folder / name, port_of(name), "supervisor.Supervisor", options, version)
+        )
     return services
 
 
@@ -185,7 +193,7 @@ def worker_port_count(supervisors: int, workers: int) -> int:
     return max(4, math.ceil(workers / supervisors))
 
 
-def _zookeeper(folder: Path, port: int) -> Service:
+def _zookeeper(folder: Path, port: int, version: str) -> Service:
     options = {
         "clientPortAddress": HOST,
         "clientPort": port,
@@ -197,24 +205,27 @@ def _zookeeper(folder: Path, port: int) -> Service:
         "preAllocSize": 1024,
         "autopurge.purgeInterval": 1,
     }
-    command = [java(), *SMALL_JVM, "-Xmx128m", *SIMPLE_LOG, "-cp", f"{jar_folder('storm')}/*"]
+    jars = jar_folder("storm", version)
+    command = [java(), *SMALL_JVM, "-Xmx128m", *SIMPLE_LOG, "-cp", f"{jars}/*"]
     command += ["org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServerMain"]
     files = {"zoo.cfg": _lines(options, "=")}
     return Service("zookeeper", folder, port, [*command, "./zoo.cfg"], files)
 
 
-def _daemon(folder: Path, port: int, main_class: str, options: Mapping[str, Any]) -> Service:
+def _daemon(
+    folder: Path, port: int, main_class: str, options: Mapping[str, Any], version: str
+) -> Service:
     """A Storm daemon, with `folder` laid out as the Storm installation that it expects."""
     command = [java(), *SMALL_JVM, "-Xmx256m", *SIMPLE_LOG, f"-Dstorm.home={folder}"]
     command += [f"-Dstorm.log.dir={folder.parent.parent / 'logs'}", "-cp", "lib/*:conf"]
     command += [f"org.apache.storm.daemon.{main_class}"]
     files = {
-        "RELEASE": STORM_VERSION,
+        "RELEASE": version,
         "conf/storm.yaml": json.dumps(options, indent=2),  # JSON is YAML
         "log4j2/worker.xml": Path(__file__).with_name("worker-log.xml").read_text(),
     }
-    links = {"lib": jar_folder("storm"), "lib-worker": jar_folder("storm")}
-    return Service(folder.name, folder, port, command, files, links)
+    links = dict.fromkeys(["lib", "lib-worker"], jar_folder("storm", version))
+    return Service(folder.name, folder, port, command, files, links, loopback.environment())
 
 
 def _lines(options: Mapping[str, object], separator: str) -> str:

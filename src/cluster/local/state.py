@@ -28,6 +28,8 @@ class ClusterState:
     deployed: dict[str, Any] = field(default_factory=dict)
     """The settings of the topology that was last submitted."""
     storm_only: bool = False
+    insecure: bool = False
+    """Whether it may listen beyond loopback. This too holds until `down`."""
     standard_ports: bool = True
     ports: dict[str, int] = field(default_factory=dict)
     sessions: dict[str, str] = field(default_factory=dict)
