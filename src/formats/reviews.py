@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Protocol
 
 import typer
@@ -64,13 +64,13 @@ class ReviewCsv(CsvLayout):
     """A row for each move."""
 
     identity = ("id", "meta")
-    results = (*_MOVE_FIELDS, "error")
+    # Spreadsheets refer to columns by their place, so a new field goes last.
+    results = (*_MOVE_FIELDS[:9], "error", *_MOVE_FIELDS[9:])
 
     def record(self, game: Reviewed) -> str:
         first: Sequence[object] = self._cells(game.cells) or [game.id, game.meta]
-        if game.error:
-            return self._row([*first, *[None] * len(_MOVE_FIELDS), game.error.message])
-        return "".join(self._row([*first, *astuple(move), None]) for move in game.moves)
+        rows = [{"error": game.error.message}] if game.error else map(asdict, game.moves)
+        return "".join(self._row([*first, *map(row.get, self.results)]) for row in rows)
 
 
 class ReviewText:
