@@ -15,10 +15,15 @@ def value_of(node: TreeNode) -> str:
     return value + " (new)" * node.fresh
 
 
+def has_estimates(node: TreeNode) -> bool:
+    return (node.score is not None and not node.proved) or any(map(has_estimates, node.children))
+
+
 def reach_of(root: TreeNode) -> str:
-    if root.depth is None:
-        return "Every value is proved." if root.proved else ""
-    return f"Wins, losses and draws are proved. Other values are estimates at depth {root.depth}."
+    if not has_estimates(root):
+        return "Every value and bound is proved."
+    reach = f" at depth {root.depth}" if root.depth else ""
+    return f"What is in words is proved. A bare number is an estimate{reach}."
 
 
 def abridged(node: TreeNode) -> TreeNode:

@@ -178,23 +178,27 @@ class LongSolve:
         if not file.is_as_written(header, rows.values()):
             raise self._refusal("it has been changed since it was written")
         trusted = list(rows.values())
-        if header.digest != ours.digest:
-            header = replace(header, digest=ours.digest)
-            trusted = self._confirmed(header, rows, on_searched)
+        try:
+            if header.digest != ours.digest:
+                header = replace(header, digest=ours.digest)
+                trusted = self._confirmed(header, rows, on_searched)
+            elif header.digest and header.finished:
+                checker.check(header, rows)  # no digest sees what rules fetch while they run
+        except file.Flaw as flaw:
+            raise self._refusal(f"the rules of {self._game} have changed ({flaw})") from None
         self._tree.merge(writer.results_in(self._ticket.request, header, trusted))
         if header.finished and self._tree.moves and not self._tree.is_finished(SOLVE):
-            raise self._refusal("it is a finished proof, of less than this command asks")
+            raise self._refusal(
+                "it is a finished proof, of less than this command asks; give --save another file"
+            )
         return header
 
     def _confirmed(
         self, header: file.Header, rows: Mapping[int, file.Row], on_searched: OnSearched
     ) -> list[file.Row]:
         """Searches again the bounds of a file that may be from other rules than ours."""
-        try:
-            leaves = (checker.check if header.finished else checker.check_progress)(header, rows)
-            search_again(self._engine, header, leaves, on_searched)
-        except file.Flaw as flaw:
-            raise self._refusal(f"the rules of {self._game} have changed ({flaw})") from None
+        leaves = (checker.check if header.finished else checker.check_progress)(header, rows)
+        search_again(self._engine, header, leaves, on_searched)
         if header.finished:
             file.write(self._path, header, list(rows.values()))
         searched = {leaf.number for leaf in leaves}

@@ -11,6 +11,7 @@ from plystorm.errors import RequestError
 from plystorm.protocol.parse import LIMIT_FIELDS, parse_request
 from plystorm.protocol.position import game_fields, read_play
 from plystorm.protocol.reply import MoveScore, claim_in, value_in
+from plystorm.scoring.score import HEURISTIC_LIMIT
 from plystorm.scoring.value import Value
 
 _MERIT = {"loss": -1, "draw": 0, "win": 1}
@@ -18,7 +19,10 @@ _MERIT = {"loss": -1, "draw": 0, "win": 1}
 
 @dataclass(frozen=True, slots=True)
 class MoveReview:
-    """Values are seen by `side`, from the position before the move, and mean what a reply's do."""
+    """Values are seen by `side`, from the position before the move, and mean what a reply's do.
+
+    The best move's are the position's own.
+    """
 
     ply: int
     """From 1."""
@@ -87,12 +91,19 @@ def _value_of(score: MoveScore) -> Value:
 
 
 def _compare(ply: int, side: str, move: str, values: Mapping[str, Value], weak: bool) -> MoveReview:
-    def worth(value: Value) -> tuple[int | None, str | None]:
-        return None if weak else value.score, value.outcome
+    def worth(value: Value) -> tuple[int | None, str | None, bool]:
+        return None if weak else value.score, value.outcome, value.exact and not weak
 
-    best_move = max(values, key=lambda each: values[each].merit)
-    best_move = move if worth(values[move]) == worth(values[best_move]) else best_move
-    played, best = values[move], values[best_move]
+    def promise(each: str) -> tuple[int, object]:
+        score = None if position.outcome else values[each].score
+        return -HEURISTIC_LIMIT if score is None else score, values[each].merit
+
+    # One move's proof is no proof of the best play, while other moves have only estimates.
+    position, played = Value.best_of(values.values()), values[move]
+    best_move = max(values, key=promise)
+    best_move = move if worth(played) == worth(values[best_move]) else best_move
+    score = values[best_move].score
+    best = position if position.outcome or score is None else Value(estimate=(score, score))
     before, after = best.outcome, played.outcome
     worsened = bool(before and after and _MERIT[after] < _MERIT[before])
     seems_worse = (before, after) in ((None, "loss"), ("win", None))
@@ -106,7 +117,7 @@ def _compare(ply: int, side: str, move: str, values: Mapping[str, Value], weak: 
         played_outcome=after,
         best_outcome=before,
         worsened=worsened,
-        played_exact=played.exact,
-        best_exact=best.exact,
+        played_exact=worth(played)[2],
+        best_exact=worth(best)[2],
         mark="??" if worsened else "?" * seems_worse,
     )

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol
 
 import typer
@@ -15,7 +15,6 @@ from plystorm.formats.results import CsvLayout
 from plystorm.protocol.reply import After, Reply, error_fields
 from plystorm.scoring.value import Value
 
-_MOVE_FIELDS = [each.name for each in fields(MoveReview)]
 _HEADINGS = ("ply", "side", "played", "value", "best", "value")
 
 
@@ -62,13 +61,15 @@ class ReviewCsv(CsvLayout):
     """A row for each move."""
 
     identity = ("id", "meta")
-    results = (*_MOVE_FIELDS, "error")
+    results = (
+        *("ply", "side", "played", "best", "played_score", "best_score", "played_outcome"),
+        *("best_outcome", "worsened", "error", "played_exact", "best_exact", "mark"),
+    )
 
     def record(self, game: Reviewed) -> str:
         first: Sequence[object] = self._cells(game.cells) or [game.id, game.meta]
-        if game.error:
-            return self._row([*first, *[None] * len(_MOVE_FIELDS), game.error.message])
-        return "".join(self._row([*first, *astuple(move), None]) for move in game.moves)
+        rows = [{"error": game.error.message}] if game.error else map(asdict, game.moves)
+        return "".join(self._row([*first, *map(row.get, self.results)]) for row in rows)
 
 
 class ReviewText:

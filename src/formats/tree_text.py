@@ -12,6 +12,7 @@ from plystorm.display.tree_labels import LEGEND, reach_of, value_of
 from plystorm.protocol.tree_node import TreeNode
 
 _LONGEST_BOARD = 80
+_KEY = "* marks the best line, and <= and >= mark bounds."
 
 
 def as_text(root: TreeNode) -> str:
@@ -32,7 +33,7 @@ def as_text(root: TreeNode) -> str:
         [
             *lines,
             "",
-            typer.style(f"* marks the best line.\n{LEGEND}\n{reach_of(root)}".strip(), dim=True),
+            typer.style(f"{_KEY}\n{LEGEND}\n{reach_of(root)}", dim=True),
         ]
     )
 

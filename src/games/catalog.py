@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 from plystorm.errors import SetupError
 from plystorm.games import connect4, gomoku, mnk, renju
 from plystorm.games.array_game import ArrayGame
-from plystorm.games.own.digest import digest_of
 from plystorm.games.own.interpreted import ArrayPlugin
 from plystorm.games.own.open_spiel import OpenSpiel
 from plystorm.games.own.plugin import Plugin
 from plystorm.games.own.registry import GameClass, Registry, family_of
-from plystorm.games.rules import Digests, Rules
+from plystorm.games.rules import Rules
 from plystorm.games.wording import quoted
 
 G = TypeVar("G", bound=GameClass)
@@ -89,13 +88,11 @@ def _plugin(name: str, family: str, argument: str | None) -> Plugin:
     wrapped = ArrayPlugin if issubclass(kind, ArrayGame) else Plugin
     try:
         game = kind() if argument is None else kind(argument)
-        # The constructor may have read some of the rules from a file.
-        rules, heuristic = registry.digests(kind)
-        rules = digest_of([rules, object.__getstate__(game)], kind.__module__, game)
+        digests = registry.digests(kind).of(game)
         plugin = wrapped(kind.name + ("" if argument is None else f":{argument}"), game, revision)
     except (Exception, SystemExit) as error:
         raise ValueError(f"{quoted(name)} is not supported: {str(error)[:500]}") from None
-    plugin.digests = Digests(rules, heuristic)
+    plugin.digests = digests
     return plugin
 
 

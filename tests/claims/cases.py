@@ -75,9 +75,9 @@ def random_fields(rng, position, oracle):
 
 
 def random_game(rng, position, oracle):
-    """A few moves from the position."""
-    moves = []
-    while len(moves) < 6 and (children := oracle.children(position)):
+    """Moves from the position, mostly to the end, from where proofs are carried back."""
+    moves, most = [], rng.choice([4, 16, 16])
+    while len(moves) < most and (children := oracle.children(position)):
         moves.append(rng.choice(list(children)))
         position = children[moves[-1]]
     return moves

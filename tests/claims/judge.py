@@ -117,6 +117,8 @@ class Judge:
             played, best = true[row.played], true[row.best]
             check_headline("review", row.played_score, row.played_outcome, row.played_exact, played)
             check_headline("review", row.best_score, row.best_outcome, row.best_exact, best)
+            most = max(true.values())
+            check_headline("review", row.best_score, row.best_outcome, row.best_exact, most)
             if row.worsened:
                 assert outcome_of(played) != outcome_of(best)
                 assert played < best

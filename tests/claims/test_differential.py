@@ -103,15 +103,17 @@ def check_engine(engine, requests):
             judged.tree(engine.tree(fields, levels=rng.randint(1, 3), textbook=way < 0.03))
         elif way < 0.2 and "at_least" not in fields:
             limits = {name: fields[name] for name in LIMIT_FIELDS & fields.keys()}
-            start = {
-                name: fields.get(name) for name in ("game", "board", "to_move", "first_column")
-            }
-            moves = random_game(rng, judged.position, judged.oracle)
-            judged.review(review_game(engine, start | limits | {"moves": moves}, timeout=60))
+            check_review(engine, rng, judged, limits)
         elif way < 0.4:
             judged.reply(engine.analyze(fields, timeout=60))
         else:
             check_stopped(engine, rng, judged)
+
+
+def check_review(engine, rng, judged, limits):
+    start = {name: judged.fields.get(name) for name in ("game", "board", "to_move", "first_column")}
+    moves = random_game(rng, judged.position, judged.oracle)
+    judged.review(review_game(engine, start | limits | {"moves": moves}, timeout=60))
 
 
 def check_stopped(engine, rng, judged):
@@ -133,6 +135,12 @@ def check_stopped(engine, rng, judged):
 def test_on_threads(threads, requests):
     with plystorm.Engine(threads, table_mb=1) as engine:
         check_engine(engine, requests(0.1))
+
+
+def test_shallow_reviews(embedded, requests):
+    """Here the proofs that are carried along a game stand beside estimates."""
+    for rng, judged in requests(0.1):
+        check_review(embedded, rng, judged, {"depth": rng.randint(1, 3)})
 
 
 def test_on_the_cluster(cluster, requests):

@@ -11,7 +11,7 @@ import pytest
 
 import plystorm
 from plystorm.engine.long_solve import LongSolve
-from plystorm.games.own.digest import digests_of
+from plystorm.games.own.digest import GameDigests
 from plystorm.games.own.registry import Registry
 from plystorm.proofs import file
 from plystorm.scoring.array.compiler import compile_rules
@@ -138,7 +138,7 @@ def test_an_unfinished_file_of_other_rules(embedded, own_games, tmp_path, leaf, 
 def digests(source, path):
     path.write_text(source)
     [game] = Registry(()).add_file(path)
-    return digests_of(game)
+    return GameDigests(game).of(game())
 
 
 PLAIN = RACE.replace("import race_settings", "GOAL = 21").replace("race_settings.", "")
@@ -165,6 +165,63 @@ def test_a_digest_changes_with_what_it_stands_for_and_nothing_else(tmp_path, old
     )
 
 
+RESULT = "return -1 if total == GOAL else None"
+BASE = "class Base(plystorm.Game):\n    def result(self, total): return None\nclass Race(Base):"
+ROUNDABOUT = {
+    "super": ({"class Race(plystorm.Game):": BASE, RESULT: "return super().result(total)"}, "None"),
+    "evaluate": ({RESULT: "return self.evaluate(total)", "0\n\n    def p": "50\n    def p"}, "50"),
+    "an import": ({RESULT: "import near; return near.result(total)"}, "77"),
+    "a name's import": ({RESULT: "from near import result; return result(total)"}, "77"),
+    "getattr": ({RESULT: "import near; return getattr(near, 'res' + 'ult')(total)"}, "77"),
+    "globals": ({RESULT: "return globals()['END']", "GOAL = 21": "GOAL = 21; END = 77"}, "77"),
+    "a stored module": (
+        {
+            "GOAL = 21": "GOAL = 21; import near",
+            RESULT: "return self.of.result(total)\n    def __init__(self): self.of = near",
+        },
+        "77",
+    ),
+}
+
+
+@pytest.mark.parametrize("way", ROUNDABOUT)
+def test_rules_that_are_reached_in_a_roundabout_way_count(tmp_path, monkeypatch, way):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    (changes, constant), source, found = ROUNDABOUT[way], PLAIN, []
+    for old, new in changes.items():
+        assert old in source
+        source = source.replace(old, new)
+    for value in (constant, constant, "123"):
+        (tmp_path / "near.py").write_text("def result(total): return 77".replace(constant, value))
+        found.append(digests(source.replace(constant, value), tmp_path / "a.py").rules)
+        sys.modules.pop("near", None)
+    assert found[0] == found[1] != found[2]
+
+
+SURROUNDED = """
+import logging, pathlib
+log, MEMO = logging.getLogger(__name__), {}
+
+class Helper:
+    def look_up(self, total):
+        log.info(__file__)
+        return MEMO.setdefault(total, 0)
+"""
+
+
+def test_a_log_a_cache_and_the_folder_are_no_part_of_the_rules(tmp_path):
+    making = "def __init__(self): self.parts = Helper(), pathlib.Path(__file__).with_name('data')"
+    source = SURROUNDED + PLAIN.replace("def start", making + "\n    def start")
+    (tmp_path / "moved").mkdir()
+    before, path = digests(source, tmp_path / "a.py"), tmp_path / "moved" / "a.py"
+    path.write_text(source + "log.setLevel('INFO')")
+    [game] = Registry(()).add_file(path)
+    taken = GameDigests(game)
+    game().parts[0].look_up(3)
+    assert taken.of(game()) == before
+
+
 CONSTANTS = [
     "numpy.array([21], numpy.int8)",
     "numpy.array([21], numpy.int64)",
@@ -175,6 +232,21 @@ CONSTANTS = [
     "{'total': 21}",
     "{'total': 22}",
     "{'a', 'b'}",
+    "{'a': 1, 'b': 2}",
+    "{'b': 2, 'a': 1}",
+    "{(frozenset('abc'), 1), (frozenset('bcd'), 1), (frozenset('acd'), 1)}",
+    "defaultdict(lambda: 21)",
+    "defaultdict(lambda: 22)",
+    "SimpleNamespace(total=lambda: 21)",
+    "SimpleNamespace(total=lambda: 22)",
+    "0\n@dataclass\nclass GOAL: total: int = field(default_factory=lambda: 21)",
+    "{'total': 21}.get",
+    "singledispatch(lambda x: 0); GOAL.register(int, lambda x: 21)",
+    "lambda: 0; GOAL.total = 21",
+    "0\n@dataclass\nclass GOAL: total: int = field(default_factory=lambda: 22)",
+    "{'total': 22}.get",
+    "singledispatch(lambda x: 0); GOAL.register(int, lambda x: 22)",
+    "lambda: 0; GOAL.total = 22",
     "Fraction(21, 2)",
     "Fraction(21, 4)",
     "lambda: 21",
@@ -189,11 +261,12 @@ CONSTANTS = [
 ]
 IMPORTS = """
 import numpy
-from collections import namedtuple
-from dataclasses import make_dataclass
+from collections import defaultdict, namedtuple
+from dataclasses import dataclass, field, make_dataclass
 from enum import Enum
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, partial, singledispatch
+from types import SimpleNamespace
 """
 
 
@@ -203,7 +276,8 @@ def test_every_constant_has_a_digest_of_its_own_in_every_process(tmp_path):
         (tmp_path / f"{number}.py").write_text(source)
     program = (
         "import sys; from plystorm.games.own import digest, registry\n"
-        "for path in sys.argv[1:]: print(*digest.digests_of(*registry.Registry(()).add_file(path)))"
+        "for path in sys.argv[1:]:\n"
+        "    print(*digest.GameDigests(*registry.Registry(()).add_file(path)).of_class)"
     )
     command = [sys.executable, "-c", program, *sorted(tmp_path.glob("*.py"))]
     first, second = (

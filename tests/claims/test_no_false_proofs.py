@@ -125,3 +125,9 @@ def test_a_full_tree_counts_a_position_that_comes_again_once(engine):
         rooms |= {door for room in rooms if room not in ends for door in doors[room]}
     reply = engine.analyze(game="maze:3", full_tree=True, depth=12, timeout=60)
     assert reply.leaves <= reply.positions == len(rooms)
+
+
+def test_a_proved_draw_is_not_called_the_best_play_while_other_moves_are_open(embedded):
+    """At the third ply X wins by b1, which is beyond the depth, and plays c3, which draws."""
+    row = review_game(embedded, {"moves": "a1 a2 c3 b2 c2 c1 a3 b3 b1", "depth": 2})[2]
+    assert (row.played_outcome, row.best_outcome, row.best_exact) == ("draw", None, False)

@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
+from plystorm.display.tree_labels import has_estimates
 from plystorm.engine.pictured import TreeNode
 from plystorm.engine.trees.layout import Layout
 from plystorm.engine.trees.leaves import OutOfTime
 from plystorm.engine.trees.sources import FromRecords, FromReply, FromSearches, LeafBounds
 from plystorm.games.rules import Position
 from plystorm.protocol import tree_node
-from plystorm.protocol.reply import Reply
+from plystorm.protocol.reply import Reply, value_in
 from plystorm.protocol.request import Request
 from plystorm.scoring.score import SOLVE
 from plystorm.store.contract import Store
@@ -54,7 +55,7 @@ class ShownTree:
         """As many levels as there is time for. Below them, only the line is opened."""
         told = FromReply(self.request, self.reply)
         root = own = Layout(self.request, told, self.levels, True, ()).tree(told.line)
-        depth = None if self.reply.exact else self.reply.depth
+        depth = None if value_in(self.reply).exact else self.reply.depth
         depths = self._depths() if own.children and own.bound == "exact" else []
         until = time.monotonic()
 
@@ -66,7 +67,8 @@ class ShownTree:
             if found := self._searched(each, told, time_left):
                 root, depth = found, None if each == SOLVE else each
                 break
-        root.game, root.depth = self.request.game.name, depth
+        root.game = self.request.game.name
+        root.depth = depth or (self.reply.depth if has_estimates(root) else None)
         _star(root, told.line if self.follows_line or root is own else [])
         for node in _along(root, told.line) if self.is_earlier else _walk(root):
             node.fresh = False
@@ -79,10 +81,10 @@ class ShownTree:
         request, reply = self.request, self.reply
         if request.depth is not None and reply.stopped in ("solved", "depth"):
             return [final_depth(request)]
-        if not reply.exact:
+        if not (value := value_in(reply)).exact:
             return [reply.depth] if self.plan.strategy.is_minimax and reply.depth else []
         # A quick win may be proved in a game that is far too large to solve.
-        return [SOLVE, *([reply.plies] if reply.plies else [])]
+        return [SOLVE, *([value.plies] if value.plies else [])]
 
     def _searched(self, depth: int, told: FromReply, time_left: TimeLeft) -> TreeNode | None:
         request, game, line = (

@@ -18,7 +18,7 @@ from typing import Any
 from plystorm.errors import SetupError
 from plystorm.games.array_game import ArrayGame
 from plystorm.games.game import Game
-from plystorm.games.own.digest import digests_of
+from plystorm.games.own.digest import GameDigests
 
 ENTRY_POINTS = "plystorm.games"
 
@@ -41,7 +41,7 @@ class Registry:
         self._classes: dict[str, GameClass] = {}
         self._files: dict[Path, list[GameClass]] = {}
         self._has_entry_points = False
-        self.digests = cache(digests_of)
+        self.digests = cache(GameDigests)
         self._lock = threading.RLock()
 
     def add(self, game: GameClass) -> None:
