@@ -19,7 +19,7 @@ from typing import Any
 from plystorm.errors import SetupError
 from plystorm.games.array_game import ArrayGame
 from plystorm.games.game import Game
-from plystorm.games.own.digest import digests_of
+from plystorm.games.own.digest import GameDigests
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ class Registry:
         self._files: dict[Path, list[GameClass]] = {}
         self._waiting: dict[str, bool] = {}
         self._has_entry_points = False
-        self.digests = cache(digests_of)
+        self.digests = cache(GameDigests)
         self._lock = threading.RLock()
 
     def add(self, game: GameClass) -> None:
