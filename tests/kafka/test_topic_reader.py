@@ -89,7 +89,8 @@ def test_a_commit_for_a_deleted_topic_says_nothing_of_its_successor(topic, monke
     late = topic.committed(metadata=True)
     remake(topic.settings, {topic.name: 1})
     topic.send(*[SMALL] * 4)
-    # Kafka deletes a topic's commits, but takes this one from a spout that has not noticed yet.
+    wait_until(lambda: topic.committed() is None, "Kafka to delete the topic's commits", 30)
+    # It still takes this one, from a spout that has not noticed yet.
     topic.commit(topic.name, late.offset, late.metadata)
     monkeypatch.setattr("plystorm.cluster.metrics.TOPICS", [topic.name])
     assert read_backlog(topic.settings) == {topic.name: 4}
