@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -10,11 +11,16 @@ from pathlib import Path
 def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
     """After a crash or a power cut, the file has either all of its old content or all of this."""
     draft = path.with_name(path.name + ".writing")
-    with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    try:
+        with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise OSError(error.errno, error.strerror, str(path)) from None  # a full disk names no file
 
 
 def keep_copy(path: Path) -> Path | None:

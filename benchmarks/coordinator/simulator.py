@@ -30,6 +30,7 @@ from plystorm.store.messages import Delivery, Report, pack, unpack
 from plystorm.store.scheduling import FairShare, Lease
 from plystorm.timings import DISPATCH_SECONDS, LINGER_SECONDS
 from plystorm.tree.admitted import AdmittedRequest
+from plystorm.tree.plan import Allowance
 from plystorm.worker.leaf_search import SearchPool
 from plystorm.worker.slot import Slot
 
@@ -120,8 +121,8 @@ class Simulation:
         self._redis_free_at = EPOCH
 
     def run(self, request: Request, lose_slot_after: float | None = None) -> Outcome:
-        nodes = self._settings.limits.stored_nodes
-        self._spawn(self._admit(AdmittedRequest("simulated", request, EPOCH, stored_nodes=nodes)))
+        allowance = Allowance.of(self._settings.limits)
+        self._spawn(self._admit(AdmittedRequest("simulated", request, EPOCH, allowance=allowance)))
         if lose_slot_after is not None:
             self._spawn(self._lose_slot(), lose_slot_after)
         while self.outcome.reply is None:

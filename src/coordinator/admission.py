@@ -13,7 +13,7 @@ from plystorm.store.node_records import unscored_root
 from plystorm.store.scheduling import leading_job
 from plystorm.timings import RECONCILE_SECONDS
 from plystorm.tree.admitted import AdmittedRequest
-from plystorm.tree.plan import STORED_NODES
+from plystorm.tree.plan import USUAL_ALLOWANCE, Allowance
 from plystorm.tree.search_tree import legal_moves
 
 log = logging.getLogger(__name__)
@@ -46,11 +46,13 @@ def timing_of(admitted: Sequence[Any]) -> str:
 
 
 def restore_admitted(
-    key: str, stored: StoredRequest, stored_nodes: int = STORED_NODES
+    key: str, stored: StoredRequest, allowance: Allowance = USUAL_ALLOWANCE
 ) -> AdmittedRequest:
     received, due, bulk = json.loads(stored.timing)
-    timing = received, due, bool(bulk)
-    return AdmittedRequest.from_wire(key, stored.fingerprint, *timing, stored_nodes, stored.digest)
+    head = key, stored.fingerprint, received, due, bool(bulk)
+    return AdmittedRequest.from_wire(
+        *head, allowance.stored_nodes, stored.digest, allowance.time_ms
+    )
 
 
 def id_in_use(key: str, address: bytes) -> OutgoingReply:

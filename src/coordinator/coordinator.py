@@ -16,6 +16,7 @@ from plystorm.store.contract import Store, StoredRequest, Update
 from plystorm.store.messages import OutgoingReply, Report, check_format
 from plystorm.timings import LATE_REPORT_SECONDS
 from plystorm.tree.admitted import AdmittedRequest
+from plystorm.tree.plan import Allowance
 from plystorm.worker.leaf_search import SearchPool
 
 log = logging.getLogger(__name__)
@@ -133,7 +134,7 @@ class Coordinator:
         self, key: str, stored: StoredRequest, records: Mapping[str, Mapping[str, str]]
     ) -> OpenRequest:
         check_format(stored.format)
-        request = self._open(restore_admitted(key, stored, self._settings.limits.stored_nodes))
+        request = self._open(restore_admitted(key, stored, Allowance.of(self._settings.limits)))
         request.version = stored.version
         if stored.digest == request.admitted.digest:
             request.restore(stored.state, records)

@@ -130,7 +130,7 @@ class OpenRequest(ABC):
         plan, tree = self.admitted.plan, self.tree
         if stopped != "solved" and tree.deepest < FALLBACK_DEPTH and plan.placement.in_bolts:
             seconds = FALLBACK_SECONDS if self.admitted.due is None else DEADLINE_FALLBACK_SECONDS
-            driver = Driver(Fallback(tree), plan, self._pool.within(plan.budget.table))
+            driver = Driver(Fallback(tree, keeps=False), plan, self._pool.within(plan.budget.table))
             driver.run(clock=Clock(now, time.time() + seconds, "time"))
             self._state.nodes += driver.nodes
 

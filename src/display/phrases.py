@@ -14,7 +14,7 @@ _STOPS = {
     "time": "Out of time at depth {}",
     "deadline": "Due at depth {}",
     "cancelled": "Interrupted at depth {}",
-    "limit": "Stopped at the limit on stored nodes",
+    "limit": "Stopped at the settings' limit on time or stored nodes",
 }
 
 

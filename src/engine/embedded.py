@@ -24,7 +24,7 @@ from plystorm.scoring.table import TranspositionTable
 from plystorm.settings import Settings
 from plystorm.store.contract import Store
 from plystorm.tree.admitted import AdmittedRequest
-from plystorm.tree.plan import PATIENT_SECONDS, Plan, plan_of
+from plystorm.tree.plan import PATIENT_SECONDS, Allowance, Plan, plan_of
 from plystorm.worker.leaf_search import SearchPool, TimeLeft
 from plystorm.worker.quick import answer_quickly
 
@@ -127,7 +127,7 @@ class Engine(BaseEngine):
             allowed = request.deadline_ms / 1000
             # Threads take their turns at the interpreter 5 ms apart.
             due = now + allowed - min(allowed / 2, 0.012 + allowed / 100)
-        return AdmittedRequest(ticket.key, request, now, due, bulk, self.limits.stored_nodes)
+        return AdmittedRequest(ticket.key, request, now, due, bulk, Allowance.of(self.limits))
 
 
 def best_move(request: Asked | None = None, /, **fields: Any) -> Reply:

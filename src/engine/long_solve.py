@@ -59,7 +59,7 @@ class LongSolve:
         self._tree = plan_of(self._ticket.request).new_tree(self._ticket.request)
         self._game = self._ticket.request.game.name
         self._entries = SavedEntries(self._beside(".table"), self._game)
-        self._nodes, self._share = 0, 0.0
+        self._nodes, self._share, self._began = 0, 0.0, 0.0
         self._busy_slots: int | None = 0
 
     def run(
@@ -67,35 +67,43 @@ class LongSolve:
     ) -> Reply:
         """Searches until the position is solved, or until `goes_on` returns False."""
         request, engine = self._ticket.request, self._engine
-        with self._locked(), engine._keeping(self._ticket.key):
+        with self._locked():
             earlier = self._load(on_searched)
             if earlier and earlier.finished:
                 found = reply_fields(request, self._tree.root_moves(), "solved", 0, 0.0)
                 return Reply.addressed(found, request.id, None)
             with engine._store() as store:
                 self._take_over(store, earlier.request if earlier else "")
-            self._save()  # before hours of work, to learn now if the file cannot be written
-            began = time.monotonic()
-            engine._start(self._ticket, bulk=False)
-            pending = Pending(self._ticket, engine._abandon)
-            try:
-                self._follow(pending, goes_on, began)
-                reply = pending.result()
-                # The cluster's own clock starts again when Redis loses its data.
-                reply["elapsed_ms"] = round(1000 * (time.monotonic() - began), 3)
-            finally:
-                pending.cancel()
-                self._look(copy=True)
+            # The operator's limit on time ends a request, and the next one goes on from there.
+            while (reply := self._search(goes_on)).stopped == "limit":
+                self._ticket, self._nodes = engine._ticket_for(request, None), reply.nodes
             if reply.stopped == "solved":
                 file.write(self._path, *writer.proof_of(self._tree, reply))
                 self._entries.delete()
             return reply
 
-    def _follow(self, pending: Pending, goes_on: Callable[[Standing], bool], began: float) -> None:
+    def _search(self, goes_on: Callable[[Standing], bool]) -> Reply:
+        engine = self._engine
+        self._save()  # before hours of work, to learn now if the file cannot be written
+        with engine._keeping(self._ticket.key):
+            engine._start(self._ticket, bulk=False)
+            self._began = self._began or time.monotonic()  # once the rules are compiled
+            pending = Pending(self._ticket, engine._abandon)
+            try:
+                self._follow(pending, goes_on)
+                reply = pending.result()
+                # The cluster's own clock starts again when Redis loses its data.
+                reply["elapsed_ms"] = round(1000 * (time.monotonic() - self._began), 3)
+            finally:
+                pending.cancel()
+                self._look(copy=True)
+        return reply
+
+    def _follow(self, pending: Pending, goes_on: Callable[[Standing], bool]) -> None:
         root = self._tree.root(SOLVE)
         save_at, pause = SAVE_SECONDS[0], 0.0
         while not wait([self._ticket.future], pause).done:
-            seconds = time.monotonic() - began
+            seconds = time.monotonic() - self._began
             is_seeded = self._look(copy=seconds >= save_at)
             pause = LOOK_SECONDS if is_seeded else min(2 * pause + 0.01, LOOK_SECONDS)
             if seconds >= save_at:

@@ -31,6 +31,9 @@ class ReplyLayout(Protocol):
 
     def record(self, entry: FileEntry, reply: Reply) -> str: ...
 
+    def goes_on_under(self, header: str) -> bool:
+        """Whether it can add its records to a file that begins so."""
+
     def is_whole(self, text: str) -> bool:
         """Whether these lines make a full record."""
 
@@ -43,6 +46,9 @@ class ReplyJson:
 
     def record(self, entry: FileEntry, reply: Reply) -> str:
         return json.dumps(reply) + "\n"
+
+    def goes_on_under(self, header: str) -> bool:
+        return not header
 
     def is_whole(self, text: str) -> bool:
         return text.endswith("\n")
@@ -109,6 +115,9 @@ class ReplyCsv(CsvLayout):
         self._has_lines = bool(defaults.fields.get("lines"))
         if self._has_lines:
             self.results = (*self.results, "best_lines")
+        self._has_estimated = self._has_values
+        if self._has_estimated:
+            self.results = (*self.results, "estimated")
         super().__init__(columns, on_terminal=on_terminal)
 
     def record(self, entry: FileEntry, reply: Reply) -> str:
@@ -121,7 +130,16 @@ class ReplyCsv(CsvLayout):
         values = self._values(reply) if self._has_values else []
         if self._has_lines:
             values.append([each for each in reply.scores if each.line])
+        if self._has_estimated:
+            guessed = [each for each in reply.scores if each.bound == "exact" and not each.proved]
+            values.append([each.move for each in guessed] or None)
         return self._row([*first, *map(reply.get, self._FIELDS), error and error.message, *values])
+
+    def goes_on_under(self, header: str) -> bool:
+        theirs, ours = header.replace("'", ""), self.header.replace("'", "")
+        if self._has_estimated and theirs == ours.rpartition(",")[0] + "\n":
+            self._has_estimated, ours = False, theirs  # a file from 0.2.0 lacks that column
+        return theirs == ours
 
     def is_whole(self, text: str) -> bool:
         return text.endswith("\n") and text.count('"') % 2 == 0

@@ -53,7 +53,7 @@ class Run:
                 if not layout.is_whole(record):
                     continue
                 if size == 0 and layout.header:
-                    if record.replace("'", "") != layout.header.replace("'", ""):
+                    if not layout.goes_on_under(record):
                         raise self._refusal("its header is not this run's")
                 else:
                     done += 1

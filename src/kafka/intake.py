@@ -14,6 +14,7 @@ from plystorm.protocol.request import Cancel, Request
 from plystorm.settings import BULK_TOPIC, REPLIES_TOPIC, Limits
 from plystorm.store.messages import error_reply
 from plystorm.tree.admitted import AdmittedRequest, key_of
+from plystorm.tree.plan import Allowance
 from plystorm.worker.quick import cheap_depth, is_cheap
 
 log = logging.getLogger(__name__)
@@ -38,6 +39,7 @@ class Intake:
         self, limits: Limits, topics: ReplyTopics, deadlines: Deadlines, guard: PoisonGuard
     ) -> None:
         self._limits = limits
+        self._allowance = Allowance.of(limits)
         self._topics = topics
         self._guard = guard
         self._deadlines = deadlines
@@ -69,7 +71,7 @@ class Intake:
             deadline = None
             if deadline_ms is not None:
                 deadline = self._deadlines.deadline(received, deadline_ms / 1000, now)
-            asked = key, body, received, deadline and deadline.due, bulk, self._limits.stored_nodes
+            asked = key, body, received, deadline and deadline.due, bulk, self._allowance
             if root := self._guard.run(
                 key, delivery, self._root, asked, deadline, delivery, address
             ):

@@ -51,7 +51,7 @@ class Header:
     outcome: str = ""
     move: str = ""
     moves: Mapping[str, Bounds] = field(default_factory=dict)
-    """With `all_scores`, the lower and upper bound that is claimed of each move."""
+    """With `all_scores` or `lines`, the lower and upper bound that is claimed of each move."""
     request: str = ""
     """The id of the search that wrote an unfinished file, which may outlive its command."""
     from_zero: bool = False

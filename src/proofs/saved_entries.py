@@ -1,5 +1,6 @@
 """A solve's costly table entries, in a file beside its own. Losing them costs only time."""
 
+import logging
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -9,11 +10,14 @@ from plystorm.scoring.contract import COSTLY_ENTRY
 from plystorm.scoring.costly import costliest
 from plystorm.scoring.table import TABLE_FORMAT
 
+log = logging.getLogger(__name__)
+
 MOST_ENTRIES = 240_000
 """They must fit the store's log together, through which they reach the tables again."""
 BATCH_ENTRIES = 4000
 
 _SIZE = COSTLY_ENTRY.size
+_UNSAVED = "%s cannot be written (%s). The solve goes on, but would resume more slowly."
 
 
 class SavedEntries:
@@ -22,7 +26,8 @@ class SavedEntries:
         self._path = path
         self._game = game
         self._entries = bytearray()
-        with suppress(FileNotFoundError), path.open("rb") as file:
+        self._has_failed = False
+        with suppress(OSError), path.open("rb") as file:
             stamp, entries = file.readline(1000), file.read(MOST_ENTRIES * _SIZE)
             if stamp == self._stamp(entries):
                 self._entries += entries
@@ -40,11 +45,17 @@ class SavedEntries:
         return [entries[at : at + size] for at in range(0, len(entries), size)]
 
     def save(self) -> None:
-        if self._entries:
-            write_whole(self._path, self._stamp(self._entries) + self._entries)
+        try:
+            if self._entries:
+                write_whole(self._path, self._stamp(self._entries) + self._entries)
+        except OSError as error:
+            if not self._has_failed:
+                log.warning(_UNSAVED, self._path, error.strerror)
+            self._has_failed = True
 
     def delete(self) -> None:
-        self._path.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._path.unlink()
 
     def _stamp(self, entries: bytes | bytearray) -> bytes:
         return f"plystorm entries {TABLE_FORMAT} {self._game} {zlib.crc32(entries)}\n".encode()

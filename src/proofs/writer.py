@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from plystorm.games.rules import Position, Rules
@@ -42,13 +43,21 @@ def proof_of(tree: SearchTree, reply: Reply) -> tuple[Header, list[Row]]:
     request = tree.request
     header = header_of(request, *value_in(reply)[:2])
     header = replace(header, finished=True, outcome=reply.outcome or "", move=reply.move or "")
-    if request.all_scores:
-        moves = {each.move: claim_in(each).range for each in reply.scores}
-        header = replace(header, moves=moves)
+    if request.all_scores or request.lines:
+        header = replace(header, moves=_claimed_moves(request, reply))
     root = _row(request.game, (), request.position, header.lower, header.upper)
     return header, list(
         _Prover(request.game, header).rows(root, request.position, tree.root(SOLVE))
     )
+
+
+def _claimed_moves(request: Request, reply: Reply) -> dict[str, tuple[int, int]]:
+    claims = {each.move: claim_in(each).range for each in reply.scores}
+    if request.all_scores or request.weak:
+        return claims
+    # The moves that have no line are proved to be no better than the last that has one.
+    valued = dict(islice(claims.items(), request.lines))
+    return dict.fromkeys(claims, (-WIN, min(upper for _, upper in valued.values()))) | valued
 
 
 def results_in(request: Request, header: Header, rows: Iterable[Row]) -> list[NodeResult]:

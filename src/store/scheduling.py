@@ -21,6 +21,8 @@ class Lane(IntEnum):
     """Speculative and helping jobs, which run only where no request is waiting."""
     SUSPECT = 4
     """Requests that may be killing their workers. They run one at a time, on slot 0."""
+    TIMED = 5
+    """Live requests that state their time, and so must not queue behind those that do not."""
 
 
 NO_SLOT = -1
@@ -30,10 +32,10 @@ LOOK_AHEAD = 16
 """When a lane's first job is left for another slot, only so many behind it are read."""
 
 # While they compete, the lanes share a slot's time in this ratio, so that none starves.
-_SHARES = {Lane.DEADLINE: 12, Lane.LIVE: 8, Lane.BULK: 1, Lane.SUSPECT: 4}
+_SHARES = {Lane.DEADLINE: 12, Lane.TIMED: 8, Lane.LIVE: 8, Lane.BULK: 1, Lane.SUSPECT: 4}
 _SHARE_WINDOW_SECONDS = 1.0
 # A request drops behind newer ones once it has had this much time, and again at each fourfold.
-_FIRST_TIER_SECONDS = {Lane.LIVE: 0.1, Lane.BULK: 3.0}
+_FIRST_TIER_SECONDS = {Lane.TIMED: 0.1, Lane.LIVE: 0.025, Lane.BULK: 3.0}
 _TIER = 1e10
 """More than any time of arrival, so that a priority sorts by tier first."""
 _PREEMPTING_LEAD_SECONDS = 0.05
@@ -114,7 +116,7 @@ def preempts(waiting: WaitingJob, running: Lease, lanes: Sequence[int]) -> bool:
 
 def is_left_for_another(job: WaitingJob, slot: int) -> bool:
     """Another slot can resume the job where this one would have to begin it again."""
-    return job.lane < Lane.SPARE and job.suspended_on not in (NO_SLOT, slot)
+    return job.lane not in (Lane.SPARE, Lane.SUSPECT) and job.suspended_on not in (NO_SLOT, slot)
 
 
 def substitute(first: WaitingJob, queue: Sequence[WaitingJob], slot: int) -> WaitingJob:
@@ -147,4 +149,6 @@ class FairShare:
 
 
 def _lane_of(admitted: AdmittedRequest) -> Lane:
-    return Lane.BULK if admitted.bulk else Lane.LIVE
+    if admitted.bulk:
+        return Lane.BULK
+    return Lane.LIVE if admitted.request.time_ms is None else Lane.TIMED

@@ -1,6 +1,5 @@
 """Alpha-beta that gives plain minimax's scores: ever deeper, and to the end of the game."""
 
-import math
 from collections.abc import Mapping
 from functools import partial
 
@@ -39,7 +38,8 @@ class ExactTree(SearchTree):
         if self.scorer.is_cheap(request.position, final):
             return Iteration(final, clock.end)
         near_the_end = deeper >= request.game.plies_left(request.position)
-        if final == SOLVE and (near_the_end or clock.end == math.inf):
+        is_timed = request.time_ms is not None or request.deadline_ms is not None
+        if final == SOLVE and (near_the_end or not is_timed):
             return Iteration(SOLVE, clock.end)
         if request.depth is not None or not self.is_plain(deeper):
             return Iteration(deeper, clock.end)

@@ -22,6 +22,8 @@ from plystorm.worker.expansion import expand, label_of, read_label, score_leaves
 from plystorm.worker.leaf_search import LeafSearch, SearchPool
 from plystorm.worker.running_job import RunningJob
 
+BATCH_BYTES = 1 << 18
+"""About the most that a batch's children take, however large the board."""
 FEWEST_IN_FLIGHT = 32
 MOST_GAMES = 2**63 - 1
 """A reply can carry no larger number."""
@@ -63,6 +65,8 @@ class _Graph(OpenRequest):
         self._leaves: set[str] = set()
         self._stalls_at = 0.0
         self._job_name = ""
+        children_bytes = len(self.tree.moves) * len(self._root.label)
+        self._batch = min(settings.batch, 1 + BATCH_BYTES // (children_bytes + 1))
 
     def restore(self, state: str, stored: Mapping[str, Mapping[str, str]]) -> None:
         super().restore(state, stored)
@@ -149,7 +153,7 @@ class _Graph(OpenRequest):
 
     def _dispatch(self) -> list[bytes]:
         batches = []
-        while self._waiting and len(self._in_flight) <= max(self._settings.batch, FEWEST_IN_FLIGHT):
+        while self._waiting and len(self._in_flight) <= max(self._batch, FEWEST_IN_FLIGHT):
             positions = [(each.ply, each.label) for each in self._next_batch()]
             batches.append(pack((self.admitted.to_wire(), positions)))
         return batches
@@ -164,9 +168,8 @@ class _Graph(OpenRequest):
         return {self._job_name: self._lone_job(positions)}
 
     def _next_batch(self) -> list[_GraphNode]:
-        batch = self._settings.batch
-        nodes = [node for node in self._waiting[-batch:] if node.children is None]
-        del self._waiting[-batch:]
+        nodes = [node for node in self._waiting[-self._batch :] if node.children is None]
+        del self._waiting[-self._batch :]
         self._in_flight.update(nodes)
         return nodes
 

@@ -11,7 +11,7 @@ from plystorm.games.catalog import game_named, registry
 from plystorm.protocol.position import game_fields
 from plystorm.protocol.request import SENDERS_FIELDS, Request
 from plystorm.tree.iterations import Clock
-from plystorm.tree.plan import STORED_NODES, Plan, plan_of
+from plystorm.tree.plan import USUAL_ALLOWANCE, Allowance, Plan, plan_of
 
 _DEFAULTS = [
     (each.name, each.default)
@@ -37,14 +37,14 @@ class AdmittedRequest:
     due: float | None = None
     """When the search must end, for the reply to arrive by its deadline."""
     bulk: bool = False
-    stored_nodes: int = STORED_NODES
+    allowance: Allowance = USUAL_ALLOWANCE
     digest: str = _OURS
     """Of the rules under which a job, a report or a record was made. By default this process's."""
     _fingerprint: str = ""
     plan: Plan = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        self.plan = plan_of(self.request, self.stored_nodes)
+        self.plan = plan_of(self.request, self.allowance)
         if self.digest == _OURS:
             self.digest = self.plan.identity.digest
 
@@ -54,10 +54,11 @@ class AdmittedRequest:
         With others waiting, a request takes half of an even share of the time that it has left.
         That keeps the queue from growing to where replies are late.
         """
-        end = started + self.plan.budget.seconds
+        budget = self.plan.budget
+        end = started + budget.seconds
         due = math.inf if self.due is None else self.due
         due = min(due, started + (due - started) / (1 + 2 * crowding))
-        return Clock(started, due, "deadline") if due < end else Clock(started, end, "time")
+        return Clock(started, due, "deadline") if due < end else Clock(started, end, budget.stopped)
 
     @property
     def fingerprint(self) -> str:
@@ -83,8 +84,8 @@ class AdmittedRequest:
         return self.fingerprint == other.fingerprint and self.digest == other.digest
 
     def to_wire(self) -> tuple[Any, ...]:
-        timing = self.received, self.due, self.bulk
-        return self.key, self.fingerprint, *timing, self.stored_nodes, self.digest
+        timing, (stored_nodes, time_ms) = (self.received, self.due, self.bulk), self.allowance
+        return self.key, self.fingerprint, *timing, stored_nodes, self.digest, time_ms
 
     @classmethod
     def from_wire(
@@ -94,11 +95,13 @@ class AdmittedRequest:
         received: float,
         due: float | None,
         bulk: bool,
-        stored_nodes: int = STORED_NODES,
+        stored_nodes: int = USUAL_ALLOWANCE.stored_nodes,
         digest: str = "",
+        time_ms: int = USUAL_ALLOWANCE.time_ms,
     ) -> "AdmittedRequest":
         request = _request_in(fingerprint, registry.revision)
-        return cls(key, request, received, due, bulk, stored_nodes, digest, fingerprint)
+        allowance = Allowance(stored_nodes, time_ms)
+        return cls(key, request, received, due, bulk, allowance, digest, fingerprint)
 
 
 @lru_cache(maxsize=8192)

@@ -15,7 +15,8 @@ from plystorm.scoring.contract import Scorer
 from plystorm.settings import Limits
 from plystorm.tree.search_tree import SearchTree
 
-STORED_NODES = Limits().stored_nodes
+KEPT_NODES = 10_000
+"""Each node that `keep_plies` lists is a search and a record of its own."""
 QUICK_SECONDS = 0.0003
 """A search that ends within this time costs less than handing it to another thread."""
 PATIENT_SECONDS, PATIENT_QUICK_SECONDS = 1.0, 0.002
@@ -46,8 +47,24 @@ class Placement(NamedTuple):
     """The same for a caller who would wait PATIENT_SECONDS for the reply anyway."""
 
 
+class Allowance(NamedTuple):
+    """The operator's limits that hold whatever a request asks. They travel with it."""
+
+    stored_nodes: int = Limits.stored_nodes
+    time_ms: int = Limits.time_ms
+
+    @classmethod
+    def of(cls, limits: Limits) -> "Allowance":
+        return cls(limits.stored_nodes, limits.time_ms)
+
+
+USUAL_ALLOWANCE = Allowance()
+
+
 class Budget(NamedTuple):
     seconds: float
+    stopped: str
+    """The reply's `stopped` when those are spent."""
     stored_nodes: int
     table: str | None
     """The name of the only table whose entries it may trust. None is the common one."""
@@ -86,24 +103,26 @@ class Plan:
     """Whether a slot must find how the moves look, since no other step may call the heuristic."""
 
     def new_tree(self, request: Request) -> SearchTree:
-        return self.strategy.tree(request, self.scorer, self.keeps_looks)
+        kept_nodes = min(self.budget.stored_nodes, KEPT_NODES)
+        return self.strategy.tree(request, self.scorer, self.keeps_looks, kept_nodes)
 
 
 _SHAPE = [each.name for each in fields(Request) if each.name not in {"position", *SENDERS_FIELDS}]
 _shape_of = attrgetter(*_SHAPE)
 
 
-def plan_of(request: Request, stored_nodes: int = STORED_NODES) -> Plan:
-    return _plan(_shape_of(request), stored_nodes)
+def plan_of(request: Request, allowance: Allowance = USUAL_ALLOWANCE) -> Plan:
+    return _plan(_shape_of(request), allowance)
 
 
 @lru_cache(maxsize=1024)
-def _plan(shape: tuple[Any, ...], stored_nodes: int) -> Plan:
+def _plan(shape: tuple[Any, ...], allowance: Allowance) -> Plan:
     request = Request(position=None, **dict(zip(_SHAPE, shape, strict=True)))
     game, is_trusted = request.game, not request.game.is_plugin
     strategy = next(each for each in _strategies() if each.takes(request))
     keeps_looks = not is_trusted and request.level < BEST_LEVEL
-    seconds = math.inf if request.time_ms is None else request.time_ms / 1000
+    seconds = min(request.time_ms or math.inf, allowance.time_ms) / 1000
+    stopped = "time" if request.time_ms else "limit"
 
     quick = patient = 0.0
     if strategy.is_quick and request.keep_plies == 1 and not (keeps_looks or request.fresh_table):
@@ -117,7 +136,7 @@ def _plan(shape: tuple[Any, ...], stored_nodes: int) -> Plan:
         strategy,
         strategy.scorer(game),
         Placement(is_trusted, quick, patient),
-        Budget(seconds, stored_nodes, request.fresh_table),
+        Budget(seconds, stopped, allowance.stored_nodes, request.fresh_table),
         keeps_looks,
     )
 

@@ -22,9 +22,9 @@ LEAST_CHANCE = 0.004
 """A leaf less likely than this is not worth a slot."""
 
 
-def needed_leaves(tree: SearchTree, depth: int) -> LeafChances:
-    """Empty once the iteration is finished."""
-    return _Planner(tree, depth).leaves()
+def needed_leaves(tree: SearchTree, depth: int, keeps: bool = True) -> LeafChances:
+    """Empty once the iteration is finished. Without `keeps`, it ignores `keep_plies`."""
+    return _Planner(tree, depth, keeps).leaves()
 
 
 def likeliest_leaves(tree: SearchTree, depth: int, most: int) -> dict[Leaf, float]:
@@ -42,20 +42,20 @@ def likeliest_leaves(tree: SearchTree, depth: int, most: int) -> dict[Leaf, floa
 
 
 class _Planner:
-    def __init__(self, tree: SearchTree, depth: int) -> None:
+    def __init__(self, tree: SearchTree, depth: int, keeps: bool = True) -> None:
         self.floor = LEAST_CHANCE
         """Leaves that are no likelier than this are left out."""
         self._tree = tree
         self._depth = depth
         keep_plies = tree.request.keep_plies
         self._is_plain = tree.is_plain(depth)
-        self._shown_plies = keep_plies if keep_plies > 1 and self._is_plain else 0
+        self._shown_plies = keep_plies if keeps and keep_plies > 1 and self._is_plain else 0
 
     def leaves(self) -> LeafChances:
         tree, depth = self._tree, self._depth
         if tree.is_by_moves(depth):
             for child, alpha, beta in tree.open_moves(depth):
-                yield from self.visit(child, *child.window(alpha, beta), 1.0)
+                yield from self.visit(child, alpha, beta, 1.0)
         else:
             yield from self.visit(tree.root(depth), *tree.window(depth), 1.0)
 

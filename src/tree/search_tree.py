@@ -2,6 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
@@ -64,8 +65,13 @@ class SearchTree(ABC):
 
     prunes = True
 
-    def __init__(self, request: Request, scorer: Scorer, keeps_looks: bool = False) -> None:
-        """With `keeps_looks` the first iteration is never dropped, for a level to go by."""
+    def __init__(
+        self, request: Request, scorer: Scorer, keeps_looks: bool, kept_nodes: int
+    ) -> None:
+        """With `keeps_looks` the first iteration is never dropped, for a level to go by.
+
+        `keep_plies` stops listing an iteration's nodes once that has `kept_nodes`.
+        """
         self.request = request
         self.scorer = scorer
         self.moves = legal_moves(request)
@@ -81,6 +87,7 @@ class SearchTree(ABC):
         self.changed: set[tuple[int, Path]] = set()
         """The nodes whose bounds, or whose children's, have changed since this was cleared."""
         self._keeps_looks = keeps_looks
+        self._room: defaultdict[int, int] = defaultdict(lambda: kept_nodes)
         self._solve_window = window_of(request, scorer) if self.prunes else (-WIN, WIN)
         if self.moves and self.prunes and (book := book_of(request)) is not None:
             self.merge(book_results(request, book))
@@ -146,35 +153,32 @@ class SearchTree(ABC):
         if root is None:
             return False
         if self.is_by_moves(depth):
-            return not self.open_moves(depth)
+            return not any(self.open_moves(depth))
         return root.settles(*self.window(depth))
 
     def is_by_moves(self, depth: int) -> bool:
         """Whether each of the root's moves has its own search."""
         return self.all_scores or (self.valued > 1 and self.is_plain(depth))
 
-    def open_moves(self, depth: int) -> list[tuple[Node, int, int]]:
-        """The root's children that still need a search, each with the root's window for it.
+    def open_moves(self, depth: int) -> Iterator[tuple[Node, int, int]]:
+        """The root's children that still need a search, each with its own window.
 
         The best so far need their values. After that, the others need only be shown no better.
         """
         alpha, beta = self.window(depth)
-
-        def unsettled(nodes: Iterable[Node], low: int, high: int) -> list[tuple[Node, int, int]]:
-            return [
-                (each, low, high) for each in nodes if not each.settles(*each.window(low, high))
-            ]
 
         def secured(child: Node) -> int:
             return min(max(child.worth[0], alpha), beta)
 
         children = list(self.root(depth).children.values())
         if len(children) <= self.valued:
-            return unsettled(children, alpha, beta)
+            return _unsettled(children, alpha, beta)
         children.sort(key=secured, reverse=True)
         best, others = children[: self.valued], children[self.valued :]
         bar = secured(best[-1])
-        return unsettled(best, alpha, beta) or unsettled(others if bar < beta else (), bar, bar + 1)
+        if bar >= beta or any(_unsettled(best, alpha, beta)):
+            return _unsettled(best, alpha, beta)
+        return _unsettled(others, bar, bar + 1)
 
     def next_target(self, node: Node, lower: int, upper: int) -> int | None:
         """Of the solver's next null window. None if these bounds leave the node only one value."""
@@ -185,9 +189,11 @@ class SearchTree(ABC):
         return None if target is None else to_root(target, ply)
 
     def expand(self, depth: int, node: Node) -> None:
-        """Lists a node's children, if the game and the iteration go on below it."""
+        """Lists a node's children, if the game and the iteration go on below it, and they fit."""
+        if len(node.path) >= depth or self._room[depth] <= 0:
+            return
         position = position_after(self.request, node.path)
-        if len(node.path) < depth and self.request.game.result(position) is None:
+        if self.request.game.result(position) is None:
             children = [(move, UNKNOWN) for move in self.request.game.moves(position)]
             self.merge([(depth, node.path, UNKNOWN, children)])
 
@@ -208,6 +214,7 @@ class SearchTree(ABC):
                     changed |= node.children[move].tighten(*child_bounds)
                 changed |= node.fold() or len(node.children) > listed
                 self.size += len(node.children) - listed
+                self._room[depth] -= len(node.children) - listed
             if changed and node.children:
                 self.changed.add((depth, node.path))
             while changed and lineage:
@@ -300,3 +307,9 @@ class SearchTree(ABC):
             raise ContradictoryBounds(what)
         if self.is_plain(depth):
             log.warning("contradictory estimates at depth %d: %s", depth, what)
+
+
+def _unsettled(nodes: Iterable[Node], alpha: int, beta: int) -> Iterator[tuple[Node, int, int]]:
+    for node in nodes:
+        if node.lower != node.upper and not node.settles(*(window := node.window(alpha, beta))):
+            yield node, *window

@@ -36,15 +36,16 @@ class WholeRequest:
 
     listed_plies = 1
 
-    def __init__(self, tree: SearchTree) -> None:
+    def __init__(self, tree: SearchTree, keeps: bool = True) -> None:
         self.tree = tree
+        self._keeps = keeps
         self.request = tree.request
 
     def iteration(self, clock: Clock, now: float) -> Iteration | None:
         return None if self.tree.reason_to_finish() else self.tree.iteration(clock, now)
 
     def next_leaf(self, depth: int) -> Leaf | None:
-        return next((leaf for leaf, _ in needed_leaves(self.tree, depth)), None)
+        return next((leaf for leaf, _ in needed_leaves(self.tree, depth, self._keeps)), None)
 
     def record(self, results: Sequence[NodeResult], settled: bool = False) -> None:
         self.tree.merge(results)

@@ -167,3 +167,18 @@ def test_resume_leaves_another_runs_file_alone(plystorm, saved, tmp_path, kind):
         output.write_text(other)
         status, _, err = plystorm("analyze", saved(text), *arguments)
         assert (status, "cannot resume" in err, output.read_text()) == (2, True, other)
+
+
+def test_a_csv_of_all_scores_tells_an_estimate_from_a_proof(plystorm, tmp_path):
+    (tmp_path / "boards").write_text("XOX/XO./O..\nXOX/XOO/O.X\n")
+    command = "analyze", tmp_path / "boards", "--depth=2", "--all-scores", "--format=csv"
+    table = plystorm(*command).out
+    first, second = csv.DictReader(io.StringIO(table))
+    assert (first["score_b3"], "b3" in json.loads(first["estimated"])) == ("0", True)
+    assert (second["score_b3"], second["estimated"]) == ("0", "")
+
+    # Release 0.2.0 did not write that column.
+    rows = [row[:-1] for row in csv.reader(io.StringIO(table))]
+    (output := tmp_path / "out.csv").write_text("".join(f"{','.join(row)}\n" for row in rows[:2]))
+    assert plystorm(*command, "--output", output, "--resume").status == 0
+    assert list(csv.reader(io.StringIO(output.read_text()))) == rows

@@ -3,9 +3,12 @@
 import itertools
 import json
 import signal
+import time
+from types import SimpleNamespace
 
 import pytest
 
+from plystorm import Engine
 from plystorm.cluster.waiting import wait_until
 
 SMALL = "--game=connect4:6x4", "--weak", "--table-mb=16"
@@ -104,3 +107,36 @@ def test_off_a_terminal_it_logs_what_is_proved_and_how_fast(spawn, saved):
 def test_a_game_of_ones_own_saves_its_progress(spawn, saved):
     spawn("solve", "--game-file=examples/othello.py", "--game=othello", "--weak", "--save", saved)
     wait_until(lambda: any(len(row["path"]) > 1 for row in rows_in(saved)[1:]), "two plies", 60)
+
+
+@pytest.mark.parametrize("weak", [(), ("--weak",)])
+@pytest.mark.parametrize("moves", ["", "33", "1122"])
+def test_a_solve_of_several_lines_opens_its_own_file(plystorm, saved, moves, weak):
+    asked = "--game=connect4:5x4", f"--moves={moves}", "--lines=2", "--table-mb=16", *weak
+    first, again = (plystorm("solve", *asked, "--save", saved, "--json") for _ in range(2))
+    assert (first.status, again.status, json.loads(again.out)["nodes"]) == (0, 0, 0)
+    best = [json.loads(each.out)["scores"][:2] for each in (first, again)]
+    assert [each["outcome"] for each in best[0]] == [each["outcome"] for each in best[1]]
+    assert plystorm("verify", saved, "--table-mb=16").status == 0
+
+
+def test_a_solve_outlasts_the_limit_on_a_requests_time(plystorm, saved, tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text('{"plystorm": {"limits": {"time_ms": 20}}}')
+    monkeypatch.chdir(tmp_path)
+    asked = "--game=connect4:6x5", "--weak", "--table-mb=16", "--json"
+    assert json.loads(plystorm("move", *asked[1:], ENDLESS[0]).out)["stopped"] == "limit"
+    assert json.loads(plystorm("solve", *asked, "--save", saved).out)["outcome"] == "draw"
+
+
+def test_loading_the_rules_is_no_part_of_a_solves_time(plystorm, saved, monkeypatch):
+    now, start = [0.0], Engine._start
+
+    def start_slowly(*arguments, **options):
+        now[0] += 3600
+        start(*arguments, **options)
+
+    clock = SimpleNamespace(monotonic=lambda: now[0] + 1, time=time.time)
+    monkeypatch.setattr("plystorm.engine.long_solve.time", clock)
+    monkeypatch.setattr(Engine, "_start", start_slowly)
+    out = plystorm("solve", "--game=connect4:6x5", "--time-ms=1000", "--save", saved, "--json").out
+    assert json.loads(out)["stopped"] == "solved"

@@ -21,6 +21,7 @@ from plystorm.settings import Limits, Settings
 from plystorm.store.contract import Status
 from plystorm.store.messages import pack, unpack
 from plystorm.tree.admitted import AdmittedRequest
+from plystorm.tree.plan import Allowance
 from plystorm.worker.leaf_search import SearchPool
 from plystorm.worker.quick import is_cheap
 from plystorm.worker.slot import Slot
@@ -56,6 +57,7 @@ class World:
     def __init__(self, store, odds, seed, traces, slots=3, nodes_per_slice=300):
         self.now = 1000.0
         self.store = store
+        self.allowance = Allowance()
         self.replies = defaultdict(list)
         self.seen = Counter()
         self.nodes_per_slice = nodes_per_slice
@@ -75,7 +77,7 @@ class World:
     def ask(self, key, delivery="delivery", **fields):
         request = parse_request(fields, Limits())
         due = None if request.deadline_ms is None else self.now + request.deadline_ms / 1000
-        admitted = AdmittedRequest(key, request, self.now, due)
+        admitted = AdmittedRequest(key, request, self.now, due, allowance=self.allowance)
         if is_cheap(admitted.request, admitted.plan):
             self._unanswered[key] = message = "cheap_roots", (admitted.to_wire(), b"address", ())
         else:

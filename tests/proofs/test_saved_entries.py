@@ -28,3 +28,14 @@ def test_only_a_whole_file_of_the_same_game_is_used(tmp_path):
     assert entries_in(SavedEntries(path, "connect4:8x5")) == []
     path.write_bytes(path.read_bytes().replace(b"kk", b"kx"))
     assert entries_in(SavedEntries(path, "connect4")) == []
+
+
+def test_a_file_that_cannot_be_written_is_named_once_and_ends_nothing(tmp_path, caplog):
+    (path := tmp_path / "solve.table").mkdir()
+    saved = SavedEntries(path, "connect4")
+    saved.add(bytes(COSTLY_ENTRY.size))
+    saved.save()
+    saved.save()
+    saved.delete()
+    assert caplog.text.count(f"{path} cannot be written") == 1
+    assert list(tmp_path.iterdir()) == [path]
