@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from plystorm import host
 from plystorm.errors import SetupError
 from plystorm.validation import validated
 
@@ -119,6 +120,17 @@ class Settings:
     def load(cls, path: Path = CONFIG_FILE) -> "Settings":
         """The settings in `path`, if it exists, and in the environment."""
         return cls._layered(path, cluster={})
+
+    @classmethod
+    def for_this_host(cls, path: Path = CONFIG_FILE) -> "Settings":
+        """As `load`, with defaults that fit the cores and memory here."""
+        settings = cls.load(path)
+        fitting = {
+            "slots": min(cls.slots, host.cores()),
+            "table_mb": host.default_table_mb(cls.table_mb),
+        }
+        chosen = read_config(path).get("plystorm", {})
+        return settings.changed({name: fitting[name] for name in fitting.keys() - chosen})
 
     @classmethod
     def for_client(cls, path: Path = CONFIG_FILE) -> "Settings":

@@ -23,7 +23,7 @@ from plystorm.store.messages import Report
 from plystorm.storm.component import SMALL_TABLE_MB, BatchBolt, streams
 from plystorm.storm.deployment import SLOTS_COMPONENT
 from plystorm.storm.standby import Standby
-from plystorm.storm.table_files import open_host_table, remove_earlier_tables_soon
+from plystorm.storm.table_files import open_host_table, remove_earlier_tables_soon, slots_on_host
 from plystorm.timings import DISPATCH_SECONDS, LINGER_SECONDS
 from plystorm.worker.leaf_search import SearchPool
 from plystorm.worker.slot import Slot
@@ -115,7 +115,8 @@ class ScoreBolt(BatchBolt):
         """Storm maps slot numbers to tasks one to one, but a task learns its own only here."""
         if self._slot is None:
             os.nice(NICENESS)
-            pool = SearchPool(open_host_table(self.deployment, self.settings.table_mb))
+            here = slots_on_host(self.siblings, self.settings.workers)
+            pool = SearchPool(open_host_table(self.deployment, self.settings.table_mb, here))
             self._slot = Slot(
                 number, self.siblings, self.store, pool, self._report, send_later=self._hold
             )

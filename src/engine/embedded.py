@@ -1,6 +1,5 @@
 """The engine that needs no services."""
 
-import os
 import time
 import weakref
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ from plystorm.engine.trees.leaves import on_this_thread
 from plystorm.engine.trees.sources import LeafBounds
 from plystorm.errors import RequestError, SetupError
 from plystorm.games.catalog import registry
+from plystorm.host import cores
 from plystorm.protocol.plain_values import plain
 from plystorm.protocol.reply import error_fields
 from plystorm.protocol.request import Request
@@ -47,8 +47,8 @@ class Engine(BaseEngine):
         threads, table_mb = plain(threads), plain(table_mb)
         if threads is not None and (type(threads) is not int or not 1 <= threads <= MOST_THREADS):
             raise SetupError(f"threads must be a whole number from 1 to {MOST_THREADS}")
-        changes = {"slots": threads or _cores()}
-        settings = Settings.load().changed(
+        changes = {"slots": threads or cores()}
+        settings = Settings.for_this_host().changed(
             changes if table_mb is None else changes | {"table_mb": table_mb}
         )
         super().__init__(settings.limits)
@@ -138,7 +138,3 @@ def best_move(request: Asked | None = None, /, **fields: Any) -> Reply:
 @cache
 def _shared_engine() -> Engine:
     return Engine()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

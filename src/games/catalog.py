@@ -3,12 +3,12 @@
 import re
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import lru_cache
 from typing import Any, TypeVar
 
 from plystorm.errors import SetupError
 from plystorm.games import connect4, gomoku, mnk, renju
 from plystorm.games.array_game import ArrayGame
+from plystorm.games.caches import count_new_game, holds_games
 from plystorm.games.own.interpreted import ArrayPlugin
 from plystorm.games.own.open_spiel import OpenSpiel
 from plystorm.games.own.plugin import Plugin
@@ -46,14 +46,19 @@ def is_replaced(game: Rules[Any]) -> bool:
     return game.is_plugin and game.revision < registry.revisions[family_of(game.name.split(":")[0])]
 
 
-@lru_cache(maxsize=256)
+@holds_games(256)
 def _game_named(name: str, _revision: int) -> Rules[Any]:
     spelt, colon, size = name.partition(":")
     family = family_of(spelt)
-    if family not in FAMILIES:
-        return _plugin(name, family, size if colon else None)
+    argument = size if colon else None
+    game = (_built_in if family in FAMILIES else _plugin)(name, family, argument)
+    count_new_game()
+    return game
+
+
+def _built_in(name: str, family: str, size: str | None) -> Rules[Any]:
     try:
-        return FAMILIES[family].sized(*(_numbers(size) if colon else ()))
+        return FAMILIES[family].sized(*(() if size is None else _numbers(size)))
     except ValueError as sizes:
         raise ValueError(f"{quoted(name)} is not supported: {sizes}") from None
 

@@ -7,6 +7,7 @@ A game of marks in a row starts from `GridGame`, and `Plugin` makes `Rules` of a
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -111,8 +112,11 @@ class Rules(Game[P]):
     def __init__(self, name: str) -> None:
         """`name` is the canonical spelling, with the size."""
         self.name = name
-        self.notation = Notation(self)
+
+    @cached_property
+    def notation(self) -> Notation:
         """Reads a request's board, markers and moves."""
+        return Notation(self)
 
     def numbered_from(self, first_column: int) -> "Rules[P]":
         """The same game with other names for its moves, if those are the numbers of columns."""

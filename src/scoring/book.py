@@ -132,10 +132,14 @@ def own_book_path(game: Rules[Any]) -> Path:
     return home_folder() / "books" / _index_of(game).file_name
 
 
-@cache
 def book_for(game: Rules[Any]) -> Book | None:
+    return None if game.book is None else _read_books(game)
+
+
+@cache
+def _read_books(game: Rules[Any]) -> Book | None:
     book = None
-    for path in (SHIPPED / game.book.file_name, own_book_path(game)) if game.book else ():
+    for path in (SHIPPED / _index_of(game).file_name, own_book_path(game)):
         if path.is_file():
             book = Book.read(game, path, book)
     return book

@@ -1,9 +1,10 @@
 """Finds the search for a game."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
+from plystorm.games.caches import holds_games
 from plystorm.games.rules import Rules
 from plystorm.scoring.array.scorer import ArrayScorer
 from plystorm.scoring.contract import Scorer, Search
@@ -24,15 +25,15 @@ _SELECTIVE: dict[str, Callable[[Any], Scorer]] = {"gomoku": partial(GomokuScorer
 """The searches that have a second form, which plays better under a clock."""
 
 
-@lru_cache(maxsize=256)
+@holds_games(256)
 def scorer_for(game: Rules[Any]) -> Scorer:
     return _EXACT[game.search](game)
 
 
-@lru_cache(maxsize=256)
+@holds_games(256)
 def timed_scorer_for(game: Rules[Any]) -> Scorer:
     """For a request that asks only for the best move within a time."""
-    return _SELECTIVE.get(game.search, scorer_for)(game)
+    return _SELECTIVE[game.search](game) if game.search in _SELECTIVE else scorer_for(game)
 
 
 def new_search(game: Rules[Any], table: TranspositionTable) -> Search:

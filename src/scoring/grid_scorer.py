@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from itertools import product
 from typing import Any
 
+from plystorm.games.caches import count_new_game
 from plystorm.games.grid import GridGame, Position
 from plystorm.scoring.contract import Scorer, Search
 from plystorm.scoring.gomoku_weights import Weights
@@ -89,6 +90,7 @@ class GomokuScorer(GridScorer):
     def __init__(self, game: GridGame, selective: bool, weights: Weights | None = None) -> None:
         super().__init__(game, "_gomoku")
         self._rules = self._kernel.Rules(game, weights or Weights.load())
+        count_new_game(weight=8)  # its tables take 1.5 MB
         self.selective = selective
         # A selective search takes each move's depth from what the moves before it scored.
         self.splits = not selective

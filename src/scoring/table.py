@@ -7,9 +7,9 @@ import os
 import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 from plystorm.errors import SetupError
+from plystorm.scoring.object_table import Memory
 
 TABLE_FORMAT = 4
 """The version of a table's entries, of costly ones too. It also covers the heuristics."""
@@ -25,10 +25,12 @@ _MAP_FIXED, _MADV_COLLAPSE = 0x10, 25
 class TranspositionTable:
     """What searches have proved, for all games at once. A private page costs nothing until used.
 
-    Threads share the object. Processes share the file at `path`, which any of them may create.
+    Threads share the object. `sharers` processes share the file at `path`, and any may create it.
     """
 
-    def __init__(self, megabytes: int, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self, megabytes: int, path: str | os.PathLike[str] | None = None, sharers: int = 1
+    ) -> None:
         if not 1 <= megabytes <= MAX_MEGABYTES:
             raise SetupError(f"a table takes 1 to {MAX_MEGABYTES} megabytes, not {megabytes}")
         size = megabytes * MEGABYTE
@@ -40,14 +42,13 @@ class TranspositionTable:
         """The same for all who share it."""
         self.words = memory[: -len(STAMP)].cast("Q")
         self.address = _address(self.words)
-        self.objects: dict[tuple[str, int, str], Any] = {}
-        """By game, revision and kind, the entries that are Python objects. No file holds these."""
+        self.objects = Memory(size, sharers)
+        """The entries that are Python objects. No file holds these."""
 
     def clear(self) -> None:
         """Forget everything. No search may be running."""
         ctypes.memset(self.address, 0, self.words.nbytes)
-        for entries in self.objects.values():
-            entries.clear()
+        self.objects.clear()
 
 
 def _private_memory(size: int) -> memoryview:

@@ -2,12 +2,14 @@
 
 import fcntl
 import logging
+import math
 import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
 
 from plystorm.errors import SetupError
+from plystorm.host import cores
 from plystorm.scoring.table import TranspositionTable
 from plystorm.timings import SUBPROCESS_TIMEOUT_SECONDS
 
@@ -20,14 +22,19 @@ def table_path(deployment: str) -> Path:
     return FOLDER / f"plystorm-{deployment}.table"
 
 
-def open_host_table(deployment: str, megabytes: int) -> TranspositionTable:
-    """Where the file does not fit, the slot gets a table of its own, which only costs time."""
+def open_host_table(deployment: str, megabytes: int, slots: int) -> TranspositionTable:
+    """Where the file does not fit, each of the host's slots gets a part, which only costs time."""
     remove_unused_tables(keep=table_path(deployment))
     try:
-        return TranspositionTable(megabytes, table_path(deployment))
+        return TranspositionTable(megabytes, table_path(deployment), slots)
     except SetupError as error:
         log.error("this slot shares no table: %s. Lower table_mb, or enlarge %s", error, FOLDER)
-        return TranspositionTable(megabytes)
+        return TranspositionTable(max(1, megabytes // slots))
+
+
+def slots_on_host(slots: int, workers: int) -> int:
+    """Storm does not say. A host has one worker's at least, and with several, one for each core."""
+    return min(slots, max(math.ceil(slots / workers), cores()))
 
 
 def remove_unused_tables(keep: Path | None = None) -> None:

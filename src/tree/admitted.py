@@ -4,9 +4,9 @@ import json
 import math
 import re
 from dataclasses import dataclass, field, fields
-from functools import lru_cache
 from typing import Any
 
+from plystorm.games.caches import holds_games
 from plystorm.games.catalog import game_named, registry
 from plystorm.protocol.position import game_fields
 from plystorm.protocol.request import SENDERS_FIELDS, Request
@@ -101,7 +101,7 @@ class AdmittedRequest:
         return cls(key, request, received, due, bulk, stored_nodes, digest, fingerprint)
 
 
-@lru_cache(maxsize=8192)
+@holds_games(8192)
 def _request_in(fingerprint: str, _revision: int) -> Request:
     """It was checked when it arrived, so it stays readable after a limit is lowered."""
     asked = json.loads(fingerprint)

@@ -4,11 +4,12 @@ import math
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from plystorm.games.caches import holds_games
 from plystorm.games.rules import Rules
 from plystorm.protocol.request import BEST_LEVEL, SENDERS_FIELDS, Request
 from plystorm.scoring.contract import Scorer
@@ -97,7 +98,7 @@ def plan_of(request: Request, stored_nodes: int = STORED_NODES) -> Plan:
     return _plan(_shape_of(request), stored_nodes)
 
 
-@lru_cache(maxsize=1024)
+@holds_games(1024)
 def _plan(shape: tuple[Any, ...], stored_nodes: int) -> Plan:
     request = Request(position=None, **dict(zip(_SHAPE, shape, strict=True)))
     game, is_trusted = request.game, not request.game.is_plugin

@@ -1,12 +1,12 @@
 """Runs a compiled search on one leaf, and translates what it finds into the tree's terms."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
 from plystorm.games.rules import Position
 from plystorm.protocol.request import Request
 from plystorm.scoring.contract import Frame, Scorer, Search
+from plystorm.scoring.plugin.endless import WithEndlessSolves
 from plystorm.scoring.score import SOLVE, WIN, from_root, to_root
 from plystorm.scoring.table import MEGABYTE, TranspositionTable
 from plystorm.scoring.value import Range
@@ -14,6 +14,7 @@ from plystorm.tree.node import UNKNOWN, Bounds, Leaf, NodeResult, Path, across
 from plystorm.tree.search_tree import extra_turns, position_after
 
 MOST_HANDED_FRAMES = 24
+MOST_IDLE_SCORERS = 8
 SLICE_SECONDS = 0.02
 FRESH_TABLE_MB = 256
 """At most, since every slot of a host makes its own."""
@@ -35,7 +36,7 @@ class SearchPool:
 
     def __init__(self, table: TranspositionTable) -> None:
         self.table = table
-        self._idle: defaultdict[Scorer, list[Search]] = defaultdict(list)
+        self._idle: dict[Scorer, list[Search]] = {}
         self._fresh: tuple[str, SearchPool] | None = None
 
     def within(self, table: str | None) -> "SearchPool":
@@ -51,11 +52,15 @@ class SearchPool:
     def borrow(self, scorer: Scorer) -> Search:
         try:
             return self._idle[scorer].pop()
-        except IndexError:
+        except LookupError:
             return scorer.new_search(self.table)
 
     def give_back(self, scorer: Scorer, search: Search) -> None:
-        self._idle[scorer].append(search)
+        if isinstance(search, WithEndlessSolves):
+            search.let_go()
+        if scorer not in self._idle and len(self._idle) >= MOST_IDLE_SCORERS:
+            self._idle.clear()
+        self._idle.setdefault(scorer, []).append(search)
 
 
 def settle(

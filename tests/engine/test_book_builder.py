@@ -5,7 +5,7 @@ import pytest
 from plystorm import SetupError
 from plystorm.engine.book_builder import BookBuilder
 from plystorm.games.catalog import game_named
-from plystorm.scoring.book import Book, book_for, own_book_path
+from plystorm.scoring.book import Book, _read_books, own_book_path
 
 SMALL = game_named("connect4:5x4")
 
@@ -66,14 +66,14 @@ def test_a_build_resumes(embedded, tmp_path):
 def test_engines_use_a_built_book_unless_told_not_to(embedded, tmp_path, monkeypatch):
     monkeypatch.setenv("PLYSTORM_HOME", str(tmp_path))
     build(embedded, own_book_path(SMALL))
-    book_for.cache_clear()
+    _read_books.cache_clear()
     try:
         embedded.clear_table()
         assert embedded.analyze(game=SMALL.name, solve=True, all_scores=True).nodes == 0
         assert embedded.analyze(game=SMALL.name, solve=True, book=False).nodes > 0
         assert embedded.analyze(game=SMALL.name, depth=4).outcome is None
     finally:
-        book_for.cache_clear()
+        _read_books.cache_clear()
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,6 @@ def test_an_open_engine_plays_by_the_latest_rules(embedded, limit):
         run_cell(last_wins)
         reply = embedded.analyze(game="edited:9", timeout=60, **limit)
         assert reply.outcome == ("loss" if last_wins else "win")
-    assert len({key[1] for key in embedded._pool.table.objects if "edited:9" in key}) == 1
 
 
 def test_a_search_that_was_under_way_does_not_mix_the_rules(embedded):

@@ -50,3 +50,8 @@ def test_after_an_edit_and_a_restart_no_reply_is_the_old_rules(cluster, sender, 
         assert sender.ask(reused)["outcome"] == "loss"
     finally:
         cluster.redeploy(game_files=GAME_FILES)
+
+
+def test_parameters_that_would_crash_openspiel_are_refused(sender):
+    for name in ("connect_four(rows=0)", "gomoku(dims=5)"):
+        assert sender.ask({"game": f"openspiel:{name}"})["error"]["code"] == "bad_game"

@@ -62,7 +62,7 @@ def up(
 ) -> None:
     """Start whatever is not running, and return once a board has been answered."""
     changes = _changes(assignments, workers=workers, slots=slots, supervisors=supervisors)
-    settings = Settings.load(config or CONFIG_FILE)
+    settings = Settings.for_this_host(config or CONFIG_FILE)
     # A file that cannot be loaded gets its message here, not in the workers' logs.
     for path in settings.game_files:
         registry.add_configured(path)

@@ -11,12 +11,14 @@ from plystorm.cli.gomocup.brain import Brain
 from plystorm.cli.gomocup.thinker import MOST_THREADS
 from plystorm.cli.main import main as run_command
 from plystorm.display.phrases import printable
+from plystorm.host import default_table_mb
 
 
 def gomocup(
     table_mb: Annotated[
-        int, typer.Option(min=1, help="The most that the table may take, in MB.")
-    ] = 256,
+        int | None,
+        typer.Option(min=1, help="The most that the table may take, in MB. Default: 256."),
+    ] = None,
     threads: Annotated[
         int, typer.Option(min=1, max=MOST_THREADS, help="Tournaments allow one.")
     ] = 1,
@@ -25,7 +27,7 @@ def gomocup(
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     lines = filter(None, (" ".join(line.split()) for line in sys.stdin))
-    with closing(Brain(lines, table_mb, threads)) as brain:
+    with closing(Brain(lines, table_mb or default_table_mb(256), threads)) as brain:
         for answer in brain.answers():
             print(printable(answer), flush=True)
 

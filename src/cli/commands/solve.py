@@ -1,7 +1,6 @@
 """`plystorm solve` and `plystorm verify`: a long solve, and the check of its proof."""
 
 import json
-import os
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -19,9 +18,9 @@ from plystorm.engine.long_solve import LongSolve, Standing
 from plystorm.engine.verification import search_again
 from plystorm.errors import RequestError, Unavailable
 from plystorm.games.wording import counted
+from plystorm.host import default_table_mb
 from plystorm.proofs import checker, file
 from plystorm.protocol.position import game_of
-from plystorm.scoring.table import MEGABYTE
 from plystorm.settings import Settings
 
 TABLE_MB = 1024
@@ -121,7 +120,5 @@ def _solve_fields(request: SearchOptions, position: str | None) -> dict[str, Any
 def _open(engine: EngineOptions) -> BaseEngine:
     if engine.cluster or engine.table_mb:
         return engine.open()
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MEGABYTE
-    return replace(
-        engine, table_mb=max(Settings.load().table_mb, min(TABLE_MB, memory // 4))
-    ).open()
+    table_mb = max(Settings.for_this_host().table_mb, default_table_mb(TABLE_MB))
+    return replace(engine, table_mb=table_mb).open()

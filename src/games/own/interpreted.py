@@ -1,13 +1,13 @@
 """An ArrayGame's rules run as plain Python. Only its searches use the compiled ones."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from operator import index
 from typing import Any
 
 from plystorm.bits import signed
 from plystorm.errors import RequestError
 from plystorm.games.array_game import MOST_INTEGERS, MOST_MOVES, ArrayGame
+from plystorm.games.caches import holds_games
 from plystorm.games.game import Game
 from plystorm.games.own.plugin import Plugin, PluginPosition
 from plystorm.games.wording import quoted
@@ -56,8 +56,6 @@ class Interpreted(Game[Integers]):
         self.size = len(rules.start())
         if not 1 <= self.size <= MOST_INTEGERS:
             raise ValueError(f"a state has 1 to {MOST_INTEGERS:,} integers, not {self.size:,}")
-        self.named_moves = lru_cache(CACHED_STATES)(self._named_moves)
-        self.step = lru_cache(CACHED_STATES)(self._step)
 
     def start(self) -> Integers:
         return self._state(self.rules.start())
@@ -83,7 +81,8 @@ class Interpreted(Game[Integers]):
     def format(self, state: Integers) -> str:
         return self.rules.format(list(state))
 
-    def _named_moves(self, state: Integers) -> dict[str, int]:
+    @holds_games(CACHED_STATES)
+    def named_moves(self, state: Integers) -> dict[str, int]:
         out = _Int64s([0] * MOST_MOVES, f"out has room for {MOST_MOVES:,} moves")
         count = index(self.rules.moves(state, out))
         if not 0 <= count <= MOST_MOVES:
@@ -94,7 +93,8 @@ class Interpreted(Game[Integers]):
             raise KeyError(f"two moves are named {quoted(max(names, key=names.count))}")
         return moves
 
-    def _step(self, state: Integers, move: str) -> tuple[Integers, bool]:
+    @holds_games(CACHED_STATES)
+    def step(self, state: Integers, move: str) -> tuple[Integers, bool]:
         after = _Int64s(state, f"the state has {self.size:,} integers")
         again = self.rules.play(after, self.named_moves(state)[move])
         return self._state(after), bool(again)

@@ -34,7 +34,11 @@ class Plugin(Rules[PluginPosition]):
         self.margins = game.margins is True
         to_move = getattr(game.to_move, "__func__", game.to_move)
         self.has_extra_turns = self._names_sides = callable(to_move) and to_move is not Game.to_move
-        self.notation = _CheckedNotation(self)
+
+    @property
+    def notation(self) -> Notation:
+        """Keeping it would make a cycle, and a game in a cycle is freed only much later."""
+        return _CheckedNotation(self)
 
     def start(self) -> PluginPosition:
         return self._position(self._ask(self.game.start))

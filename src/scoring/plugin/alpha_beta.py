@@ -7,24 +7,22 @@ from typing import Any
 
 from plystorm.games.own.plugin import Plugin
 from plystorm.games.rules import DEEPEST
+from plystorm.scoring.object_table import BYTES_PER_ENTRY, Memory, Scales
 from plystorm.scoring.plugin.endless import Endless
 from plystorm.scoring.score import SOLVE, WIN, to_root
 
 Steps = Generator[None, None, int]
 """Yields when it is time to pause, and returns a score."""
 
-Memory = dict[tuple[Hashable, int], tuple[int, int, str | None]]
-"""By state and depth: a lower bound, an upper bound, and the move that secures the lower one."""
-
 
 class AlphaBeta:
     """Scores count wins from the top of the search. The table counts them from each state."""
 
-    def __init__(self, plugin: Plugin, memory: Memory, capacity: int) -> None:
+    def __init__(self, plugin: Plugin, tag: str, memory: Memory, scales: Scales) -> None:
         self._plugin = plugin
         self._game = plugin.game
-        self._memory = memory
-        self._capacity = capacity
+        self._tag, self._memory, self._scales = tag, memory, scales
+        self._bounds = memory.bounds
         self._pause_at = self._pause_at_nodes = 0.0
 
     def reset(self) -> None:
@@ -45,7 +43,7 @@ class AlphaBeta:
         result = self._game.result(state)
         if result is not None or not depth:
             return self._leaf_value(state, result, ply)
-        if entry := self._memory.get((state, depth)):
+        if entry := self._bounds.get((self._tag, state, depth)):
             lower, upper, best_move = to_root(entry[0], ply), to_root(entry[1], ply), entry[2]
         else:
             lower, upper, best_move = ply + 1 - WIN, WIN - ply - 1, None
@@ -78,9 +76,7 @@ class AlphaBeta:
 
         # 3. What that proves.
         lower, upper = (best if best > alpha else lower), (best if best < beta else upper)
-        if len(self._memory) >= self._capacity:
-            self._memory.clear()
-        self._memory[state, depth] = to_root(lower, -ply), to_root(upper, -ply), best_move
+        self._remember(state, depth, (to_root(lower, -ply), to_root(upper, -ply), best_move))
         return best
 
     def ordered_moves(self, state: Any, depth: int, first: str | None = None) -> list[str]:
@@ -89,10 +85,15 @@ class AlphaBeta:
         if not moves:
             raise self._plugin.fault("moves gave none in an unfinished game")
         if first is None and depth != SOLVE:
-            first = self._memory.get((state, depth - 1), (0, 0, None))[2]
+            first = self._bounds.get((self._tag, state, depth - 1), (0, 0, None))[2]
         if first in moves:
             moves.insert(0, moves.pop(moves.index(first)))
         return moves
+
+    def _remember(self, state: Any, depth: int, entry: tuple[int, int, str | None]) -> None:
+        if (key := (self._tag, state, depth)) not in self._bounds:
+            self._memory.make_room(BYTES_PER_ENTRY + self._scales.weigh(state))
+        self._bounds[key] = entry
 
     def _leaf_value(self, state: Any, result: int | None, ply: int) -> int:
         if result is None:

@@ -1,14 +1,15 @@
 """Takes over a solve that has no end, from the search in Python or from the compiled one."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterator
 from time import perf_counter
 
 from plystorm.errors import RequestError
 from plystorm.games.own.plugin import Plugin, PluginPosition
 from plystorm.games.rules import DEEPEST, Position
 from plystorm.scoring.contract import Frame, Search
-from plystorm.scoring.plugin.retrograde import Solution, solve_backwards
+from plystorm.scoring.object_table import Memory, Scales
+from plystorm.scoring.plugin.retrograde import Solution
 from plystorm.scoring.score import SOLVE, WIN, is_decisive, to_root
 
 LONGEST_LINE = 64
@@ -30,12 +31,14 @@ class WithEndlessSolves:
         search: Search,
         plugin: Plugin,
         unwrap: Callable[[Position], Hashable],
-        solved: Solution,
-        capacity: int,
+        tag: str,
+        memory: Memory,
+        scales: Scales,
         nodes_per_state: int,
     ) -> None:
         self._search, self._plugin, self._unwrap = search, plugin, unwrap
-        self._solved, self._capacity, self._nodes_per_state = solved, capacity, nodes_per_state
+        self._tag, self._memory, self._scales = tag, memory, scales
+        self._nodes_per_state = nodes_per_state
         self.take_costly, self.learn = search.take_costly, search.learn
 
     @property
@@ -49,7 +52,7 @@ class WithEndlessSolves:
         self._lower, self._upper = -WIN, WIN
         self._line: list[str] = []
         self._frames: list[Frame] = []
-        is_solved = depth == SOLVE and self._unwrap(position) in self._solved
+        is_solved = depth == SOLVE and self._solution_with(self._unwrap(position))
         self._steps = self._solve() if is_solved else None
 
     def run(self, seconds: float, nodes: int = 0) -> bool:
@@ -69,6 +72,12 @@ class WithEndlessSolves:
             raise self._plugin.raised(error) from error
         return True
 
+    def let_go(self) -> None:
+        """Frees what an unfinished search holds. Its generators would keep it in a cycle."""
+        self._steps = None
+        if let_go := getattr(self._search, "let_go", None):
+            let_go()
+
     def bounds(self) -> tuple[int, int]:
         return (self._lower, self._upper) if self._steps else self._search.bounds()
 
@@ -81,25 +90,38 @@ class WithEndlessSolves:
 
     def _solve(self) -> Iterator[None]:
         state, deepening = self._unwrap(self._position), self._deepen()
-        solution = self._solved
-        if state not in solution:
-            solution = {}
-            for _ in solve_backwards(self._plugin, state, self._capacity, solution):
-                self._earlier_nodes += 1
-                yield
-                next(deepening, None)
-                if self._is_settled():
-                    return
-            if len(self._solved) + len(solution) <= 2 * self._capacity:
-                self._solved.update(solution)
+        solution = self._solution_with(state) or (yield from self._list(state, deepening))
         if solution:
             self._read(solution, state)
-        else:
+        elif not self._is_settled():
             yield from deepening
         if not self._is_settled():
             raise self._plugin.fault(
                 f"it is not decided in {DEEPEST} plies, and too large to solve"
             )
+
+    def _solution_with(self, state: Hashable) -> Solution | None:
+        known = (each for tag, each, _ in self._memory.solutions if tag == self._tag)
+        return next((each for each in known if state in each), None)
+
+    def _list(
+        self, state: Hashable, deepening: Iterator[None]
+    ) -> Generator[None, None, Solution | None]:
+        """None if the states do not fit, or deepening is first to settle the window."""
+        solution, memory, size = Solution(self._plugin), self._memory, 0
+        try:
+            for more in solution.solve(state, self._scales):
+                size += more
+                memory.lend(more)
+                self._earlier_nodes += 1
+                yield
+                next(deepening, None)
+                if size > memory.size or self._is_settled():
+                    return None
+        finally:
+            memory.lend(-size)
+        memory.add_solution(self._tag, solution, size)
+        return solution
 
     def _deepen(self) -> Iterator[None]:
         search = self._search
@@ -122,13 +144,13 @@ class WithEndlessSolves:
         return max(self._lower, alpha) >= min(self._upper, beta)
 
     def _read(self, solution: Solution, state: Hashable) -> None:
-        self._lower = self._upper = solution[state][0]
+        self._lower = self._upper = solution.score(state)
         moves = []
         for move in self._plugin.moves(PluginPosition(state, "X")):
             child, again = self._plugin.step(state, move)
-            score = to_root(solution[child][0] if again else -solution[child][0], 1)
+            score = to_root(solution.score(child) * (1 if again else -1), 1)
             moves.append((move, score, score))
         self._frames, self._line = [Frame(moves, None)], []
-        while (best := solution[state][1]) is not None and len(self._line) < LONGEST_LINE:
+        while (best := solution.best_move(state)) is not None and len(self._line) < LONGEST_LINE:
             self._line.append(best)
             state, _ = self._plugin.step(state, best)

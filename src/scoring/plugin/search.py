@@ -5,17 +5,16 @@ from collections.abc import Callable, Hashable, Iterator
 from time import perf_counter
 from typing import Any
 
+from plystorm.games.own.digest import digest_of
 from plystorm.games.own.plugin import Plugin, PluginPosition
 from plystorm.games.rules import Position, Rules
 from plystorm.scoring.contract import Frame, Search
 from plystorm.scoring.kernels import load_kernel
-from plystorm.scoring.plugin.alpha_beta import AlphaBeta, Memory
+from plystorm.scoring.object_table import Memory, Scales
+from plystorm.scoring.plugin.alpha_beta import AlphaBeta
 from plystorm.scoring.plugin.endless import LONGEST_LINE, WithEndlessSolves
 from plystorm.scoring.score import SOLVE, WIN
 from plystorm.scoring.table import TranspositionTable
-
-BYTES_PER_ENTRY = 256
-"""About what a small state costs in a dict, so that the table's size means something here too."""
 
 
 class PluginScorer:
@@ -27,13 +26,14 @@ class PluginScorer:
         self._game = game
         # The inner loop calls the rules directly, and `Plugin` turns their faults into errors.
         self._plugin = game if isinstance(game, Plugin) else Plugin(game.name, game)
+        self._tag = digest_of([game.name, game.revision])
+        self._scales = Scales()
 
     def prepare(self) -> None:
         pass
 
     def new_search(self, table: TranspositionTable) -> Search:
-        memory = self._objects(table, "bounds")
-        search = PluginSearch(self._plugin, self._game.unwrap, memory, _capacity(table))
+        search = PluginSearch(*self._parts(table))
         return self._with_endless_solves(search, table, nodes_per_state=1)
 
     def is_cheap(self, position: Position, depth: int) -> bool:
@@ -46,29 +46,26 @@ class PluginScorer:
     def _with_endless_solves(
         self, search: Search, table: TranspositionTable, nodes_per_state: int
     ) -> Search:
-        solved, unwrap = self._objects(table, "solved"), self._game.unwrap
-        return WithEndlessSolves(
-            search, self._plugin, unwrap, solved, _capacity(table), nodes_per_state
-        )
+        return WithEndlessSolves(search, *self._parts(table), nodes_per_state)
 
-    def _objects(self, table: TranspositionTable, kind: str) -> Any:
-        name, revision = self._game.name, self._game.revision
-        for earlier in range(revision):
-            table.objects.pop((name, earlier, kind), {}).clear()
-        return table.objects.setdefault((name, revision, kind), {})
-
-
-def _capacity(table: TranspositionTable) -> int:
-    return table.words.nbytes // BYTES_PER_ENTRY
+    def _parts(
+        self, table: TranspositionTable
+    ) -> tuple[Plugin, Callable[[Position], Hashable], str, Memory, Scales]:
+        return self._plugin, self._game.unwrap, self._tag, table.objects, self._scales
 
 
 class PluginSearch(AlphaBeta):
     """Adds the top position, which is all that its stack shows, and the control of pauses."""
 
     def __init__(
-        self, plugin: Plugin, unwrap: Callable[[Position], Hashable], memory: Memory, capacity: int
+        self,
+        plugin: Plugin,
+        unwrap: Callable[[Position], Hashable],
+        tag: str,
+        memory: Memory,
+        scales: Scales,
     ) -> None:
-        super().__init__(plugin, memory, capacity)
+        super().__init__(plugin, tag, memory, scales)
         self._unwrap = unwrap
 
     def start(self, position: Position, depth: int, alpha: int, beta: int) -> None:
@@ -88,6 +85,9 @@ class PluginSearch(AlphaBeta):
                 return False
         return True
 
+    def let_go(self) -> None:
+        self._steps = iter(())
+
     def bounds(self) -> tuple[int, int]:
         return self._lower, self._upper
 
@@ -97,7 +97,8 @@ class PluginSearch(AlphaBeta):
         while move is not None and len(line) < LONGEST_LINE:
             line.append(move)
             position, depth = self._plugin.play(position, move), depth - (depth != SOLVE)
-            lower, upper, move = self._memory.get((position.state, depth), (-WIN, WIN, None))
+            key = self._tag, position.state, depth
+            lower, upper, move = self._bounds.get(key, (-WIN, WIN, None))
             if lower != upper:
                 break
         return line
@@ -138,4 +139,4 @@ class PluginSearch(AlphaBeta):
                 break
         self._current = None
         self._upper = min(WIN - 1, max(upper for _, upper in self._ranges.values()))
-        self._memory[self._state, self._depth] = self._lower, self._upper, self._best
+        self._remember(self._state, self._depth, (self._lower, self._upper, self._best))

@@ -1,0 +1,122 @@
+"""Memory does not grow with the names that are asked for, or with the length of a search."""
+
+import gc
+import math
+import subprocess
+import sys
+import tracemalloc
+import weakref
+
+import pytest
+
+import plystorm
+from plystorm.games.catalog import game_named
+from plystorm.scoring.catalog import scorer_for
+from plystorm.scoring.score import SOLVE, WIN
+from plystorm.scoring.table import MEGABYTE, TranspositionTable
+from plystorm.worker.leaf_search import SearchPool
+from tests.games.awkward import Countdown
+
+GROWTH = """
+import psutil, plystorm
+from plystorm.games.catalog import game_named
+from plystorm.scoring.catalog import new_search
+from plystorm.scoring.table import TranspositionTable
+engine, chess = plystorm.Engine(1, 1), game_named("openspiel:chess")
+engine.analyze(game="mnk:3,3,3", depth=2)
+before = psutil.Process().memory_info().rss
+{}
+print((psutil.Process().memory_info().rss - before) >> 20)
+"""
+SIZES = """
+for width in range(3, 9):
+    for height in range(3, 9):
+        for run in range(2, max(width, height) + 1):
+            engine.analyze(game=f"mnk:{width},{height},{run}", depth=2)
+for size in range(5, 21):
+    for family in ("gomoku", "gomoku-exact"):
+        engine.analyze(game=f"{family}:{size}", depth=1)
+"""
+CHESS = """
+search = new_search(chess, TranspositionTable(1))
+search.start(chess.start(), 8, -1, 1)
+search.run(1e9, 25_000)
+"""
+
+
+@plystorm.register_game
+class Named(Countdown):
+    name = "named"
+
+
+@plystorm.register_game
+class Swollen(plystorm.Game):
+    """It never ends. Each of its `count` states has `size` bytes, and refers to a shared table."""
+
+    name = "swollen"
+
+    def __init__(self, numbers):
+        self.count, self.size = map(int, numbers.split(","))
+        self.shared = bytes(MEGABYTE)
+
+    def start(self):
+        return self.parse("0")
+
+    def moves(self, state):
+        return list("01234567")
+
+    def play(self, state, move):
+        return self.parse((state[0] * 8 + int(move)) % self.count)
+
+    def result(self, state):
+        return None
+
+    def parse(self, text):
+        return int(text), bytes(self.size), self.shared
+
+    def format(self, state):
+        return str(state[0])
+
+
+def test_games_that_were_asked_for_long_ago_are_let_go(request):
+    games = weakref.WeakSet()
+    gc.disable()  # a Storm worker seldom collects
+    request.addfinalizer(gc.enable)
+    with plystorm.Engine(threads=1, table_mb=1) as engine:
+        for number in range(1001, 1501):
+            engine.submit(game=f"named:{number}", depth=2).result(60)
+            engine.analyze(game=f"named:{number}", depth=150, time_ms=1, timeout=60)
+            games.add(game_named(f"named:{number}"))
+        assert len(games) < 200
+
+
+@pytest.mark.parametrize(("work", "most"), [(SIZES, 50), (CHESS, 5)], ids=["sizes", "chess"])
+def test_what_python_cannot_see_stays_small_too(work, most):
+    command = [sys.executable, "-c", GROWTH.format(work)]
+    assert int(subprocess.check_output(command, timeout=120)) <= most
+
+
+@pytest.mark.parametrize(
+    ("names", "depth", "nodes"),
+    [
+        (["swollen:1000000000,0"], 12, 40_000),
+        (["swollen:1000000000,5000"], 12, 10_000),
+        ([f"swollen:{10**9 + each},1000" for each in range(10)], 12, 2000),
+        (["swollen:3000,2000"], SOLVE, 10_000),
+    ],
+    ids=["small states", "large states", "many games", "a game that repeats"],
+)
+def test_searches_in_python_fill_about_the_tables_size(names, depth, nodes):
+    pool, games = SearchPool(TranspositionTable(1)), list(map(game_named, names))
+    scorers = list(map(scorer_for, games))
+    tracemalloc.start()
+    try:
+        for game, scorer in zip(games, scorers, strict=True):
+            search = pool.borrow(scorer)
+            search.start(game.start(), depth, -WIN, WIN)
+            search.run(math.inf, nodes)
+            pool.give_back(scorer, search)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert 0.5 < peak / MEGABYTE < 1.6
