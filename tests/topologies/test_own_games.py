@@ -55,3 +55,16 @@ def test_after_an_edit_and_a_restart_no_reply_is_the_old_rules(cluster, sender, 
 def test_parameters_that_would_crash_openspiel_are_refused(sender):
     for name in ("connect_four(rows=0)", "gomoku(dims=5)"):
         assert sender.ask({"game": f"openspiel:{name}"})["error"]["code"] == "bad_game"
+
+
+def test_the_leaves_of_a_users_tree_are_searched_on_the_slots(cluster, own_games, monkeypatch):
+    """So a game that ends its process cannot end `serve --cluster`."""
+    with plystorm.Engine(1, 1) as embedded:
+        expected = embedded.tree(game="countdown", depth=5, levels=2, textbook=True)
+    monkeypatch.delattr("plystorm.worker.leaf_search.SearchPool.borrow")
+    with plystorm.connect(settings=cluster.settings) as client:
+        root = client.tree(game="countdown", depth=5, levels=2, textbook=True, timeout=60)
+    assert root.score == expected.score
+    assert [len(each.children) for each in root.children] == [
+        len(each.children) for each in expected.children
+    ]

@@ -13,12 +13,13 @@ from plystorm.cli.main import main as run_command
 from plystorm.display.phrases import printable
 from plystorm.host import default_table_mb
 
+TABLE_MB = default_table_mb(256)
+
 
 def gomocup(
     table_mb: Annotated[
-        int | None,
-        typer.Option(min=1, help="The most that the table may take, in MB. Default: 256."),
-    ] = None,
+        int, typer.Option(min=1, help="The most that the table may take, in MB.")
+    ] = TABLE_MB,
     threads: Annotated[
         int, typer.Option(min=1, max=MOST_THREADS, help="Tournaments allow one.")
     ] = 1,
@@ -27,7 +28,7 @@ def gomocup(
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     lines = filter(None, (" ".join(line.split()) for line in sys.stdin))
-    with closing(Brain(lines, table_mb or default_table_mb(256), threads)) as brain:
+    with closing(Brain(lines, table_mb, threads)) as brain:
         for answer in brain.answers():
             print(printable(answer), flush=True)
 
