@@ -100,13 +100,11 @@ class Value(NamedTuple):
 
     @property
     def score(self) -> int | None:
-        """For where no bound can stand beside it: what proves the outcome, or else an estimate.
-
-        An estimate is kept within the proved range. One that only says "at most" is none.
-        """
+        """For where no bound can stand beside it: what proves the outcome, or else an estimate."""
         score = self.shown().score
-        has_estimate = self.estimate is not None and self.estimate[0] > -HEURISTIC_LIMIT
-        return score if self.outcome or (has_estimate and not is_decisive(score or 0)) else None
+        if self.outcome is None and (self.estimate is None or is_decisive(score or 0)):
+            return None
+        return score
 
     @property
     def merit(self) -> tuple[int, bool, int, int, int]:

@@ -86,8 +86,8 @@ def test_when_every_move_loses_the_longest_defence_is_played():
 def test_how_soon_a_move_might_lose_is_neither_its_score_nor_its_merit():
     estimates = {"1": (4 - WIN, 5), "2": (30, 30), "3": (-WIN, 20), "4": (-WIN, 10)}
     reply = reply_to(tree_with((4, estimates), (SOLVE, proved(move2=(12 - WIN, 14 - WIN)))))
-    assert (reply["move"], reply["score"], reply["outcome"]) == ("3", None, None)
-    assert (reply["scores"][0]["score"], reply["scores"][0]["bound"]) == (20, "upper")
+    assert (reply["move"], reply["score"], reply["outcome"]) == ("3", 20, None)
+    assert reply["scores"][0]["bound"] == "upper"
 
 
 def test_what_is_proved_of_a_move_holds_for_its_mirror_image():

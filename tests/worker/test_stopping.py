@@ -82,8 +82,7 @@ def check(reply, values):
     best = max(values.values())
     if reply["outcome"]:
         assert reply["outcome"] == outcome_of(best) == outcome_of(values[reply["move"]])
-    assert reply["score"] is not None or reply["scores"][0]["bound"] != "exact"
-    assert is_decisive(reply["score"] or 0) == (reply["outcome"] in ("win", "loss"))
+    assert is_decisive(reply["score"]) == (reply["outcome"] in ("win", "loss"))
     assert not reply["exact"] or reply["score"] == best
     assert not reply["plies"] or WIN - abs(best) <= reply["plies"]
     for each in reply["scores"]:
