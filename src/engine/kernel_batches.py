@@ -45,8 +45,7 @@ class KernelBatches:
     ) -> None:
         """Leaves UNSCORED whatever the kernel does not take."""
         scorer = scorer_for(request.game)
-        is_timed = request.time_ms is not None or request.deadline_ms is not None
-        if not isinstance(scorer, BatchScorer) or is_timed:
+        if not isinstance(scorer, BatchScorer) or request.is_timed:
             return
         rows = self._rows(scorer, request, fields, block)
         book = book_for(request.game) if request.book and request.depth is None else None

@@ -108,8 +108,7 @@ def _had_another_depth(reply: Reply, request: Request, limits: Limits) -> bool:
         return False
     if request.depth:
         return reply.depth != request.depth
-    is_timed = request.time_ms is not None or request.deadline_ms is not None
-    return not is_timed and reply.depth < min(
+    return not request.is_timed and reply.depth < min(
         request.game.plies_left(request.position), limits.depth
     )
 

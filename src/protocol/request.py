@@ -97,6 +97,10 @@ class Request:
     )
 
     @property
+    def is_timed(self) -> bool:
+        return self.time_ms is not None or self.deadline_ms is not None
+
+    @property
     def window(self) -> tuple[int, int]:
         """A solve may end once it knows that the value is not strictly between these scores."""
         if self.at_least is not None:

@@ -38,8 +38,7 @@ class ExactTree(SearchTree):
         if self.scorer.is_cheap(request.position, final):
             return Iteration(final, clock.end)
         near_the_end = deeper >= request.game.plies_left(request.position)
-        is_timed = request.time_ms is not None or request.deadline_ms is not None
-        if final == SOLVE and (near_the_end or not is_timed):
+        if final == SOLVE and (near_the_end or not request.is_timed):
             return Iteration(SOLVE, clock.end)
         if request.depth is not None or not self.is_plain(deeper):
             return Iteration(deeper, clock.end)
