@@ -7,6 +7,7 @@ from typing import Final
 MOST_MOVES: Final = 1024
 MOST_INTEGERS: Final = 1024
 """In a state."""
+COMPILED_METHODS: Final = "moves", "play", "result", "evaluate", "symmetric"
 
 
 class ArrayGame(ABC):
@@ -18,6 +19,8 @@ class ArrayGame(ABC):
     name: str
     margins = False
     """Whether `result` gives the final margin, on the scale of `evaluate`."""
+    symmetries = 1
+    """How many images a state has, itself included."""
 
     @abstractmethod
     def start(self) -> Sequence[int]:
@@ -57,3 +60,7 @@ class ArrayGame(ABC):
     def evaluate(state: Sequence[int]) -> int:
         """A heuristic for the side to move, within 900,000 of 0, where depth runs out."""
         return 0
+
+    @staticmethod  # noqa: B027 - optional
+    def symmetric(state: MutableSequence[int], number: int) -> None:
+        """Changes the state in place to its image `number`, from 1, which has the same value."""

@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from plystorm.errors import SetupError
-from plystorm.games.array_game import ArrayGame
+from plystorm.games.array_game import COMPILED_METHODS, ArrayGame
 from plystorm.games.game import Game
 from plystorm.games.own.digest import GameDigests
 
@@ -166,7 +166,7 @@ def _check_class(game: GameClass) -> None:
         raise SetupError(f"{_origin(game)} needs a name of letters and digits, not {name!r}")
     if missing := sorted(game.__abstractmethods__):
         raise SetupError(f"{_origin(game)} lacks the methods {', '.join(missing)}")
-    for method in ("moves", "play", "result", "evaluate") if issubclass(game, ArrayGame) else ():
+    for method in COMPILED_METHODS if issubclass(game, ArrayGame) else ():
         if not isinstance(inspect.getattr_static(game, method), staticmethod):
             raise SetupError(f"{_origin(game)}: {method} is compiled, so it needs @staticmethod")
 

@@ -18,13 +18,12 @@ from numba import carray
 from numba.extending import intrinsic, overload
 
 from plystorm import bits
-from plystorm.games.array_game import MOST_MOVES, ArrayGame
+from plystorm.games.array_game import COMPILED_METHODS, MOST_MOVES, ArrayGame
 from plystorm.games.own.digest import digest_of, is_library
 from plystorm.settings import home_folder
 
-PLAY, EVALUATE = 1, 2
+PLAY, EVALUATE, SYMMETRIC = 1, 2, 4
 """As in array_types.pxd."""
-METHODS = "moves", "play", "result", "evaluate"
 
 _NUMBERS = numba.types.CPointer(numba.int64)
 _SIGNATURE = numba.int64(_NUMBERS, numba.int64, numba.int64, numba.int64, _NUMBERS, _NUMBERS)
@@ -50,7 +49,7 @@ def compile_rules(game: type[ArrayGame]) -> Compiled | str:
 @cache
 def _compile(game: type[ArrayGame]) -> Compiled | str:
     binder = _Binder()
-    methods = binder.bind(game, METHODS)
+    methods = binder.bind(game, COMPILED_METHODS)
     digest = digest_of(binder.parts)
     advance = FunctionType(_advance.__code__, globals() | {"rules": methods})
     # Numba names its cached files and its symbols after these, and they must differ among games.
@@ -72,6 +71,8 @@ def _advance(integers: Any, size: int, move: int, steps: int, out: Any, found: A
         if steps & PLAY:
             again = rules.play(state, move)
             found[0] = again is not None and bool(again)
+        elif steps & SYMMETRIC:
+            rules.symmetric(state, move)
         found[1] = _integer(rules.moves(_read_only(state), moves), rules.moves)
         if not found[1]:
             found[2] = _integer(rules.result(_read_only(state)), rules.result)
@@ -97,7 +98,7 @@ class _Binder:
         if isinstance(value, FunctionType | type | ModuleType):
             module = value.__name__ if isinstance(value, ModuleType) else value.__module__
             self.parts.append(value.__name__)
-            is_default = value is ArrayGame.evaluate
+            is_default = value in (ArrayGame.evaluate, ArrayGame.symmetric)
             if (
                 (is_library(module) and not is_default)
                 or value in within

@@ -11,6 +11,7 @@ cdef enum:
 cdef enum:
     PLAY = 1
     EVALUATE = 2
+    SYMMETRIC = 4           # in place of PLAY, with the image's number as the move
 
 cdef enum Fault:
     NO_FAULT, RULES_FAILED, ENDLESS
