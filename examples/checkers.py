@@ -84,6 +84,7 @@ def marks_of_fen(fen: str) -> str:
 
 class Checkers(plystorm.ArrayGame):
     name = "checkers"
+    symmetries = 2
 
     @staticmethod
     def moves(state: Sequence[int], out: MutableSequence[int]) -> int:
@@ -116,6 +117,15 @@ class Checkers(plystorm.ArrayGame):
         pieces = popcount(state[MINE]) - popcount(state[THEIRS])
         kings = popcount(state[MINE] & state[KINGS]) - popcount(state[THEIRS] & state[KINGS])
         return 100 * pieces + 30 * kings
+
+    @staticmethod
+    def symmetric(state: MutableSequence[int], number: int) -> None:
+        """A half turn, with the colours swapped."""
+        for at in (MINE, THEIRS, KINGS):
+            pieces, state[at] = state[at], 0
+            for bit in BITS:
+                state[at] |= (pieces >> bit & 1) << 36 - bit
+        state[SIDE] ^= 1
 
     def start(self) -> list[int]:
         return self.parse("x" * 12 + "." * 8 + "o" * 12 + " X")

@@ -34,9 +34,21 @@ def flips(placed: int, mine: int, theirs: int, step: int) -> int:
     return run if shift(run, step) & mine else 0
 
 
+def image(discs: int, number: int) -> int:
+    """Its three low bits mirror the columns, mirror the rows, and swap the two."""
+    moved = 0
+    while discs:
+        cell = lowest_bit(discs)
+        discs ^= shift(1, cell)
+        cell ^= (7 if number & 1 else 0) | (56 if number & 2 else 0)
+        moved |= shift(1, cell % 8 * 8 + cell // 8 if number & 4 else cell)
+    return moved
+
+
 class Othello(plystorm.ArrayGame):
     name = "othello"
     margins = True
+    symmetries = 16
 
     @staticmethod
     def moves(state: Sequence[int], out: MutableSequence[int]) -> int:
@@ -71,6 +83,12 @@ class Othello(plystorm.ArrayGame):
         mine, theirs = state[MINE], state[THEIRS]
         mobility = popcount(playable(mine, theirs)) - popcount(playable(theirs, mine))
         return mobility + 10 * (popcount(mine & CORNERS) - popcount(theirs & CORNERS))
+
+    @staticmethod
+    def symmetric(state: MutableSequence[int], number: int) -> None:
+        """The square's eight images, and from 8 the same with the colours swapped."""
+        state[MINE], state[THEIRS] = image(state[MINE], number), image(state[THEIRS], number)
+        state[SIDE] ^= number >> 3
 
     def start(self) -> list[int]:
         return self.parse("." * 27 + "OX......XO" + "." * 27 + " X")
