@@ -12,6 +12,8 @@ from plystorm.errors import RequestError, SetupError, Unavailable
 if TYPE_CHECKING:
     from plystorm.engine.client import connect
     from plystorm.engine.embedded import Engine, best_move
+    from plystorm.engine.match.result import MatchResult
+    from plystorm.engine.match.sides import match
     from plystorm.engine.pending import Pending
     from plystorm.engine.pictured import Reply, TreeNode
     from plystorm.games.array_game import ArrayGame
@@ -22,6 +24,7 @@ __all__ = [
     "ArrayGame",
     "Engine",
     "Game",
+    "MatchResult",
     "Pending",
     "Reply",
     "RequestError",
@@ -30,6 +33,7 @@ __all__ = [
     "Unavailable",
     "best_move",
     "connect",
+    "match",
     "register_game",
 ]
 
@@ -38,6 +42,8 @@ _MODULES = {
     "Engine": "engine.embedded",
     "Game": "games.game",
     "register_game": "games.catalog",
+    "MatchResult": "engine.match.result",
+    "match": "engine.match.sides",
     "Pending": "engine.pending",
     "Reply": "engine.pictured",
     "TreeNode": "engine.pictured",

@@ -88,6 +88,7 @@ class Client(BaseEngine):
         # The limits that count are the cluster's, and it names them itself.
         super().__init__(LOOSEST_LIMITS)
         registry.add_when_needed(settings.game_files, optional=True)
+        self.slots = settings.slots
         self.least_in_flight = max(64, 2 * settings.slots)
         self._settings = settings
         self._reply_to = reply_to

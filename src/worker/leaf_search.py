@@ -16,8 +16,8 @@ from plystorm.tree.search_tree import extra_turns, position_after
 MOST_HANDED_FRAMES = 24
 MOST_IDLE_SCORERS = 8
 SLICE_SECONDS = 0.02
-FRESH_TABLE_MB = 256
-"""At most, since every slot of a host makes its own."""
+FRESH_TABLE_MB = 128
+"""At most, since every slot of a host makes its own, and keeps one for each side of a match."""
 
 TimeLeft = Callable[[], float]
 
@@ -37,17 +37,18 @@ class SearchPool:
     def __init__(self, table: TranspositionTable) -> None:
         self.table = table
         self._idle: dict[Scorer, list[Search]] = {}
-        self._fresh: tuple[str, SearchPool] | None = None
+        self._fresh: dict[str, SearchPool] = {}
 
     def within(self, table: str | None) -> "SearchPool":
-        """The pool over a budget's table. Of the named ones it keeps only the latest."""
+        """The pool over a budget's table. Of the named ones it keeps only the latest two."""
         if table is None:
             return self
-        fresh = self._fresh
-        if fresh is None or fresh[0] != table:
+        kept = self._fresh
+        if table not in kept:
             megabytes = min(self.table.words.nbytes // MEGABYTE + 1, FRESH_TABLE_MB)
-            fresh = self._fresh = table, SearchPool(TranspositionTable(megabytes))
-        return fresh[1]
+            new = table, SearchPool(TranspositionTable(megabytes))
+            kept = self._fresh = dict([*list(kept.items())[-1:], new])
+        return kept[table]
 
     def borrow(self, scorer: Scorer) -> Search:
         try:
