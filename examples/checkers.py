@@ -1,8 +1,8 @@
 """Checkers, or English draughts. X is Black, and moves first, down from the squares 1 to 12.
 
-A jump must be taken, and goes on while it can. Whoever cannot move loses. A move is its squares,
-such as `11-15` or `22x15x8`. On a board, x and o are men, and X and O are kings. A board may also
-be PDN's FEN, such as `B:W18,K26:B1-4`.
+A jump must be taken, and goes on while it can. Whoever cannot move loses, and the third time that
+a position stands draws. A move is its squares, such as `11-15` or `22x15x8`. On a board, x and o
+are men, and X and O are kings. A board may also be PDN's FEN, such as `B:W18,K26:B1-4`.
 """
 
 import re
@@ -84,6 +84,7 @@ def marks_of_fen(fen: str) -> str:
 
 class Checkers(plystorm.ArrayGame):
     name = "checkers"
+    repetitions = 3
     symmetries = 2
 
     @staticmethod

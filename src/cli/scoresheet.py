@@ -5,8 +5,9 @@ from itertools import accumulate
 from typing import Any
 
 from plystorm.errors import RequestError
+from plystorm.games.notation.text import ENDED
 from plystorm.games.rules import Position
-from plystorm.protocol.position import game_fields, game_of, read_play
+from plystorm.protocol.position import game_of, position_fields, read_play
 from plystorm.protocol.reply import After
 from plystorm.settings import Limits
 from plystorm.tree.reply_fields import position_status
@@ -18,7 +19,6 @@ class Scoresheet:
         self.game = game_of(fields)
         start, self.moves, _ = read_play(self.game, fields, limits)
         self.positions = list(accumulate(self.moves, self.game.play, initial=start))
-        self._limits = limits
 
     @property
     def position(self) -> Position:
@@ -31,18 +31,20 @@ class Scoresheet:
     @property
     def fields(self) -> dict[str, Any]:
         """The position, as a request gives it."""
-        board = self.game.format(self.position)
-        return {**game_fields(self.game), "board": board, "to_move": self.position.to_move}
+        return position_fields(self.game, self.position)
 
     def play(self, text: str) -> None:
         """Raises RequestError, whose message says why the text is no legal move."""
+        if self.status.over:
+            raise RequestError("illegal_move", "moves", ENDED)
         try:
-            _, moves, position = read_play(self.game, self.fields | {"moves": [text]}, self._limits)
+            moves, _ = self.game.notation.read_moves(self.position, [text])
         except RequestError as error:
             cause = error.message.removeprefix("move 1: ")
             raise RequestError(error.code, error.field, cause) from None
-        self.moves += moves
-        self.positions.append(position)
+        for move in moves:
+            self.moves.append(move)
+            self.positions.append(self.game.play(self.position, move))
 
     def take_back(self, sides: str) -> bool:
         """Goes back to the latest earlier turn of one of these sides, if there is one."""

@@ -9,7 +9,7 @@ from typing import Any
 from plystorm.engine.base import BaseEngine
 from plystorm.errors import RequestError
 from plystorm.protocol.parse import LIMIT_FIELDS, parse_request
-from plystorm.protocol.position import game_fields, read_play
+from plystorm.protocol.position import position_fields, read_play
 from plystorm.protocol.reply import MoveScore, claim_in, value_in
 from plystorm.scoring.score import HEURISTIC_LIMIT
 from plystorm.scoring.value import Value
@@ -55,14 +55,13 @@ def review_game(
     game = request.game
     start, moves, _ = read_play(game, fields, engine.limits)
     positions = list(accumulate(moves, game.play, initial=start))
-    search = {name: fields.get(name) for name in (*LIMIT_FIELDS, "book")}
-    search |= {**game_fields(game), "all_scores": True}
+    is_drawn = game.result(positions[-1]) != game.result(game.alone(positions[-1]))
+    if any(game.result(each) is not None for each in positions[:-1]):
+        positions = list(map(game.alone, positions))  # the game went on after its draw
+    search = {name: fields.get(name) for name in (*LIMIT_FIELDS, "book")} | {"all_scores": True}
     # The end comes first: what its searches prove shortens the earlier ones.
     plies = range(len(moves))[::-1]
-    requests = [
-        search | {"board": game.format(positions[ply]), "to_move": positions[ply].to_move}
-        for ply in plies
-    ]
+    requests = [search | position_fields(game, positions[ply]) for ply in plies]
     again = [before.to_move == after.to_move for before, after in pairwise(positions)]
 
     # A move is worth what the next position is, so proofs are carried back, and then forward.
@@ -77,6 +76,8 @@ def review_game(
     reviews = []
     for ply, move in enumerate(moves):
         values = {name: each.within(Value(upper=proof.upper)) for name, each in turns[ply].items()}
+        if is_drawn and ply == len(moves) - 1:  # a search of the position alone cannot know
+            values[move] = Value(0, 0)
         reviews.append(_compare(ply + 1, positions[ply].to_move, move, values, request.weak))
         proof = values[move].across(again[ply], -1)
     return reviews

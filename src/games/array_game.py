@@ -19,6 +19,8 @@ class ArrayGame(ABC):
     name: str
     margins = False
     """Whether `result` gives the final margin, on the scale of `evaluate`."""
+    repetitions = 0
+    """From 2, the game is drawn when a state stands for that many times."""
     symmetries = 1
     """How many images a state has, itself included."""
 

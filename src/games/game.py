@@ -22,6 +22,8 @@ class Game(ABC, Generic[State]):
     name: str
     margins = False
     """Whether `result` gives the final margin, on the scale of `evaluate`."""
+    repetitions = 0
+    """From 2, the game is drawn when a state stands for that many times."""
 
     @abstractmethod
     def start(self) -> State:

@@ -128,6 +128,14 @@ class Rules(Game[P]):
         restored: P = position._replace(to_move=to_move)
         return restored
 
+    def alone(self, state: P) -> P:
+        """The position with no history, and from which `play` keeps none. So nothing repeats."""
+        return state
+
+    def history(self, state: P) -> tuple[P, Sequence[str]]:
+        """The earliest position that counts towards `repetitions`, and the moves since."""
+        return state, ()
+
     def final_score(self, state: P) -> int | None:
         """What a finished game is worth to the side to move. None while play goes on."""
         result = self.result(state)

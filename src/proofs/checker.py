@@ -117,7 +117,7 @@ class _Checker:
             if error.code != "bad_board":
                 raise
             raise Flaw(HEADER_LINE, error.message) from None
-        return position
+        return game.alone(position)
 
     def _replay(self, position: Position, number: int, row: Row) -> Position:
         game = self._game

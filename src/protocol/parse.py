@@ -44,6 +44,7 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
         request.time_ms = DEFAULT_TIME_MS
     if game.is_tiny or request.level < BEST_LEVEL:
         request.all_scores = True
+    request.drop_unwanted_past()
     return request
 
 

@@ -38,6 +38,13 @@ def game_fields(game: Rules[Any]) -> dict[str, Any]:
     return {"game": game.name} | ({} if game.first_column else {"first_column": 0})
 
 
+def position_fields(game: Rules[Any], position: Position) -> dict[str, Any]:
+    """What a request needs, to give this game and position, with any history that it keeps."""
+    start, moves = game.history(position)
+    fields = {**game_fields(game), "board": game.format(start), "to_move": start.to_move}
+    return fields | {"moves": list(moves)} if moves else fields
+
+
 def read_play(
     game: Rules[Any], fields: Mapping[str, Any], limits: Limits
 ) -> tuple[Position, list[str], Position]:

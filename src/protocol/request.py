@@ -101,6 +101,20 @@ class Request:
         return self.time_ms is not None or self.deadline_ms is not None
 
     @property
+    def is_for_play(self) -> bool:
+        """Whether it asks for a good move in its game, and not for the value of its position."""
+        is_solve = self.solve or self.weak or self.at_least is not None
+        return self.depth is None and not is_solve and not self.full_tree
+
+    def drop_unwanted_past(self) -> None:
+        """Only a request for play keeps its game's history, and one whose game that has drawn."""
+        game = self.game
+        if game.repetitions and not self.is_for_play:
+            alone = game.alone(self.position)
+            if game.result(alone) == game.result(self.position):
+                self.position = alone
+
+    @property
     def window(self) -> tuple[int, int]:
         """A solve may end once it knows that the value is not strictly between these scores."""
         if self.at_least is not None:

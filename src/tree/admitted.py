@@ -8,7 +8,7 @@ from typing import Any
 
 from plystorm.games.caches import holds_games
 from plystorm.games.catalog import game_named, registry
-from plystorm.protocol.position import game_fields
+from plystorm.protocol.position import position_fields
 from plystorm.protocol.request import SENDERS_FIELDS, Request
 from plystorm.tree.iterations import Clock
 from plystorm.tree.plan import USUAL_ALLOWANCE, Allowance, Plan, plan_of
@@ -68,11 +68,7 @@ class AdmittedRequest:
         """
         if not self._fingerprint:
             request = self.request
-            asked = {
-                **game_fields(request.game),
-                "board": request.game.format(request.position),
-                "to_move": request.position.to_move,
-            }
+            asked = position_fields(request.game, request.position)
             for name, default in _DEFAULTS:
                 if (value := getattr(request, name)) != default:
                     asked[name] = value
@@ -99,15 +95,24 @@ class AdmittedRequest:
         digest: str = "",
         time_ms: int = USUAL_ALLOWANCE.time_ms,
     ) -> "AdmittedRequest":
-        request = _request_in(fingerprint, registry.revision)
+        read = _request_with_past if '"moves":' in fingerprint else _request_without_past
+        request = read(fingerprint, registry.revision)
         allowance = Allowance(stored_nodes, time_ms)
         return cls(key, request, received, due, bulk, allowance, digest, fingerprint)
 
 
-@holds_games(8192)
 def _request_in(fingerprint: str, _revision: int) -> Request:
     """It was checked when it arrived, so it stays readable after a limit is lowered."""
     asked = json.loads(fingerprint)
     game = game_named(asked.pop("game")).numbered_from(asked.pop("first_column", 1))
     position = game.restore(asked.pop("board"), asked.pop("to_move"))
-    return Request(game, position, **asked)
+    if moves := asked.pop("moves", None):
+        _, position = game.notation.read_moves(position, moves)
+    request = Request(game, position, **asked)
+    request.drop_unwanted_past()
+    return request
+
+
+# A past may hold hundreds of states.
+_request_with_past = holds_games(512)(_request_in)
+_request_without_past = holds_games(8192)(_request_in)

@@ -38,7 +38,7 @@ def read_label(request: Request, ply: int, label: str) -> tuple[str, str]:
 
 def expand(request: Request, ply: int, label: str) -> Expansion:
     game = request.game
-    position = game.restore(*read_label(request, ply, label))
+    position = _position(request, ply, label)
     goes_on = ply != final_depth(request) or ply == SOLVE
     moves = game.moves(position) if goes_on and game.result(position) is None else ()
     children = [(move, label_of(request, game.play(position, move))) for move in moves]
@@ -55,10 +55,15 @@ def score_leaves(
     return Report(admitted, expansions=scored)
 
 
+def _position(request: Request, ply: int, label: str) -> Position:
+    """A label could not say that the root is drawn by repetition."""
+    return request.game.restore(*read_label(request, ply, label)) if ply else request.position
+
+
 def _value(admitted: AdmittedRequest, ply: int, label: str, pool: SearchPool) -> int:
     """Seen by the root's side: the result, or the heuristic where the depth has run out."""
     request, scorer = admitted.request, admitted.plan.scorer
-    position = request.game.restore(*read_label(request, ply, label))
+    position = _position(request, ply, label)
     if (score := request.game.final_score(position)) is None:
         search = pool.borrow(scorer)
         settle(search, position, 0, 0, (-WIN, WIN), lambda: math.inf)

@@ -98,6 +98,8 @@ class LeafSearch:
         self._search: Search | None = None
         self._result: list[NodeResult] = []
         self._position = position_after(request, leaf.path)
+        if leaf.depth == SOLVE:  # the solver knows no history, and two proofs must not disagree
+            self._position = request.game.alone(self._position)
 
         if (final_score := request.game.final_score(self._position)) is None:
             self._search = pool.borrow(scorer)

@@ -9,6 +9,8 @@ from plystorm.games.game import Game, Position
 from plystorm.games.notation.spelling import ROWS, Markers
 from plystorm.games.wording import quoted
 
+ENDED = "the game has already ended"
+
 _SEPARATORS = " \t\r\n,;"
 _BETWEEN_SQUARES = re.compile("(?<=[0-9])[-x:]")
 _MOST_LISTED = 12
@@ -79,12 +81,15 @@ class Notation:
         """A file's line without the spaces that are no part of a board."""
         return line.strip()
 
+    def _has_ended(self, position: Position) -> bool:
+        return self._game.result(position) is not None
+
     def _next_moves(
         self, position: Position, number: int, text: str, *, whole: bool, passed: bool = False
     ) -> tuple[list[str], int]:
         """The move that the text is or begins with, after any forced pass, and its length there."""
-        if self._game.result(position) is not None:
-            raise move_error("illegal_move", number, "the game has already ended")
+        if self._has_ended(position):
+            raise move_error("illegal_move", number, ENDED)
         legal = self._game.moves(position)
         # Moves may hold spaces and commas too.
         for fold in (str, str.lower):

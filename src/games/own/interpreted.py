@@ -53,6 +53,7 @@ class Interpreted(Game[Integers]):
     def __init__(self, rules: ArrayGame) -> None:
         self.rules = rules
         self.margins = bool(rules.margins)
+        self.repetitions = rules.repetitions
         self.size = len(rules.start())
         if not 1 <= self.size <= MOST_INTEGERS:
             raise ValueError(f"a state has 1 to {MOST_INTEGERS:,} integers, not {self.size:,}")

@@ -17,11 +17,18 @@ T = TypeVar("T")
 
 SEE_CHECK_GAME = ". `plystorm check-game` may say more"
 
+LONGEST_PAST = 400
+"""In plies. A request for play carries its past to every slot, so that must have a bound."""
+
 
 class PluginPosition(NamedTuple):
     state: Hashable
     to_move: str
     """Only a name for the side: the rules need nothing but the state."""
+    past: tuple[Hashable, ...] = ()
+    """The earlier states, oldest first, if the game has `repetitions`."""
+    turns: tuple[tuple[str, str], ...] | None = None
+    """The side that moved in each of those, and its move. None if no past is kept."""
 
 
 class Plugin(Rules[PluginPosition]):
@@ -32,6 +39,7 @@ class Plugin(Rules[PluginPosition]):
         self.game = game
         self.revision = revision
         self.margins = game.margins is True
+        self.repetitions = declared_count(game, "repetitions") or 0
         to_move = getattr(game.to_move, "__func__", game.to_move)
         self.has_extra_turns = self._names_sides = callable(to_move) and to_move is not Game.to_move
 
@@ -52,7 +60,11 @@ class Plugin(Rules[PluginPosition]):
 
     def play(self, state: PluginPosition, move: str) -> PluginPosition:
         after, again = self._ask(self.step, state.state, move)
-        return PluginPosition(after, state.to_move if again else other(state.to_move))
+        side = state.to_move if again else other(state.to_move)
+        if state.turns is None:
+            return PluginPosition(after, side)
+        past, turns = (*state.past, state.state), (*state.turns, (state.to_move, move))
+        return PluginPosition(after, side, past[-LONGEST_PAST:], turns[-LONGEST_PAST:])
 
     def step(self, state: Any, move: str) -> tuple[Any, bool]:
         """The game's own state after a move, and whether the same side moves again. Unguarded."""
@@ -70,7 +82,19 @@ class Plugin(Rules[PluginPosition]):
 
     def result(self, state: PluginPosition) -> int | None:
         result = self._ask(self.game.result, state.state)
-        return None if result is None else self.checked_result(result)
+        if result is not None:
+            return self.checked_result(result)
+        is_drawn = state.past and self._ask(state.past.count, state.state) + 1 >= self.repetitions
+        return 0 if is_drawn else None
+
+    def alone(self, state: PluginPosition) -> PluginPosition:
+        return PluginPosition(state.state, state.to_move)
+
+    def history(self, state: PluginPosition) -> tuple[PluginPosition, Sequence[str]]:
+        if not state.turns:
+            return state, ()
+        sides, moves = zip(*state.turns, strict=True)
+        return PluginPosition(state.past[0], sides[0], (), ()), moves
 
     def checked_result(self, result: int) -> int:
         if flaw := flaw_of_result(result, self.margins):
@@ -124,7 +148,8 @@ class Plugin(Rules[PluginPosition]):
         )
 
     def _position(self, state: Hashable) -> PluginPosition:
-        return PluginPosition(state, self._ask(self.side_in, state) or "X")
+        side = self._ask(self.side_in, state) or "X"
+        return PluginPosition(state, side, (), () if self.repetitions else None)
 
     def _ask(self, method: Callable[..., T], *arguments: object) -> T:
         try:
@@ -133,6 +158,12 @@ class Plugin(Rules[PluginPosition]):
             raise
         except (Exception, SystemExit) as error:
             raise self.raised(error) from error
+
+
+def declared_count(game: object, name: str) -> int | None:
+    """A member that is no whole number above 1 declares nothing, and is the author's own."""
+    count = getattr(game, name, None)
+    return int(count) if isinstance(count, Integral) and int(count) > 1 else None
 
 
 def flaw_of_result(result: object, margins: bool) -> str | None:
@@ -162,6 +193,10 @@ class _CheckedNotation(Notation):
         played, position = super().read_moves(position, moves)
         # The position travels as its text, so a game that cannot read that back must fail here.
         board = self._game.format(position)
-        if self._game.restore(board, position.to_move) != position:
+        if self._game.restore(board, position.to_move).state != position.state:
             raise self._game.fault(f"{quoted(board)} parses to another state than it came from")
         return played, position
+
+    def _has_ended(self, position: PluginPosition) -> bool:
+        """A record may go on after a repetition, since people play on if neither claims a draw."""
+        return super()._has_ended(self._game.alone(position))

@@ -57,7 +57,7 @@ class Trial:
 
     def perft(self, deepest: int | None) -> Iterator[int]:
         """The lines of 1 ply, 2 plies and so on. By default, as far as is quick."""
-        start, began = self._game.start(), time.monotonic()
+        start, began = self._game.alone(self._game.start()), time.monotonic()
         lines = self._kernel.perft if self.is_compiled else self._lines
         for depth in range(1, (deepest or MOST_PERFT_PLIES) + 1):
             yield lines(start, depth)

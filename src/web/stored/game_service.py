@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from plystorm.engine.base import BaseEngine
 from plystorm.errors import RequestError, Unavailable
+from plystorm.games.notation.text import ENDED, move_error
 from plystorm.games.rules import DEEPEST
 from plystorm.games.wording import quoted
 from plystorm.protocol import values
@@ -49,6 +50,9 @@ class GameService:
             message = f"the move is for ply {quoted(ply)}, but the game is at {len(stored.moves)}"
             raise RequestError("conflict", "ply", message)
         try:
+            # A request's moves may go on after a draw by repetition, but a game in play may not.
+            if self._with_moves(stored, stored.moves).over:
+                raise move_error("illegal_move", len(stored.moves) + 1, ENDED)
             game = self._with_moves(stored, [*stored.moves, move])
         except RequestError as error:
             field = "move" if error.field == "moves" else error.field
