@@ -22,8 +22,8 @@ def read(tmp_path):
         """The entries, and what each comes to: a board, or the word error."""
         path = tmp_path / "input"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        defaults = Defaults(flags, SMALL)
-        entries = list(Source(path, defaults, picked or {}))
+        defaults = Defaults(flags, SMALL, picked or {})
+        entries = list(Source(path, defaults))
         requests = map(defaults.request, entries)
         return entries, [each.game.format(each.position) if each else "error" for each in requests]
 
@@ -60,6 +60,7 @@ def test_encodings_and_line_ends(read, text, line_end, encoding):
         ' id , board \n 1 , XX.OO.... \n 2 , "....X...." \n',
         "sep=;\nMy boards, and moves\n;;\n\nid;board;\n1;XX.OO....;\n;;\n2;....X....;\n",
         "Board\nExported 2024-05-01\nid,board\n1,XX.OO....\n2,....X....\n",
+        "id,board\n1,XX.OO....\n# 2,X........\n3,....X....\n",
         "#,board\n#1,XX.OO....\n# a note, in passing\n#,board\n#2,....X....\n",
         'board,note\n"X,X,,O,O,,,,","two\n\nlines"\n....X....,5" tall\n',
         'board\n="110220000"\n\'000010000\n',
@@ -97,6 +98,7 @@ def test_a_test_sets_score_goes_to_meta(read):
     [
         ("\n4 4\n", 2, "ambiguous"),
         ("4453 2 1234 56\n", 1, "ambiguous"),
+        ("44 53 21\n", 1, "ambiguous"),
         ("moves,n\n4.45312E+15,1\n", 2, "spreadsheet"),
         ("moves,n\n4,4,5,3\n", 2, "4 cells, but the header has 2"),
         ("board,n\n,1\n", 2, "empty"),

@@ -54,7 +54,7 @@ def file(data):
         saved.write(data[1:])
         saved.flush()
         try:
-            source = Source(Path(saved.name), defaults, {})
+            source = Source(Path(saved.name), defaults)
         except RequestError:
             return
         entries = list(source)

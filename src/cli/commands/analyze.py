@@ -66,11 +66,11 @@ def analyze(
     """Answer every position in a file. The flags are the defaults for each line."""
     if resume and output is None:
         raise typer.BadParameter("--resume needs --output")
-    defaults = Defaults(request.given(), Settings.load().limits)
+    picked = picked_columns(column or [])
+    defaults = Defaults(request.given(), Settings.load().limits, picked)
     # A bad flag gets one message, not one for every line.
     parse_request({**defaults.fields, "board": None, "moves": None}, defaults.limits)
-    picked = picked_columns(column or [])
-    source = Source(file, defaults, picked, input_format)
+    source = Source(file, defaults, input_format)
     if output and output.is_file() and os.path.samestat(output.stat(), source.lines.status):
         raise typer.BadParameter("--output would overwrite the input")
 

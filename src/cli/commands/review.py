@@ -49,14 +49,14 @@ def review(
     engine: EngineOptions,
 ) -> None:
     """Compare each move of a game with the best one. The limits hold for each position."""
-    defaults = Defaults(request.given(), Settings.load().limits)
+    picked = _NOT_FIELDS | picked_columns(column or [])
+    defaults = Defaults(request.given(), Settings.load().limits, picked)
     if (file is None) == ("moves" not in request.given()):
         raise typer.BadParameter("give either a FILE of games or one game's --moves")
     # A bad flag gets one message, not one for every game.
     one_game = FileEntry(1, request.read() | {"id": 1})
     parse_request(_before_foul(one_game.fields, defaults.limits)[0], defaults.limits)
-    picked = _NOT_FIELDS | picked_columns(column or [])
-    source = Source(file, defaults, picked, input_format) if file else None
+    source = Source(file, defaults, input_format) if file else None
     entries: Iterable[FileEntry] = source or [one_game]
 
     layout = _layout(output_format, source)

@@ -20,7 +20,7 @@ def read_argument(
     defaults = Defaults({name: fields[name] for name in fields.keys() - position}, limits)
     entry, path = defaults.entry(1, position), fields.get("board", "")
     if os.path.isfile(path) and not defaults.request(entry):  # noqa: PTH113 - any text is safe here
-        entries = list(islice(Source(Path(path), defaults, {}, form), 2))
+        entries = list(islice(Source(Path(path), defaults, form), 2))
         if len(entries) != 1:
             held = "several positions, which `plystorm analyze` takes" if entries else "no position"
             raise bad_message(f"the file holds {held}")

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
-from typing import Any
 
 from plystorm.errors import RequestError
 from plystorm.formats.reading.lines import Line
@@ -21,59 +21,35 @@ MOST_LOOKALIKES = 3
 _CELL = re.compile(CELL_NUMBER.pattern + r"|\D?\ufe0f?")
 
 
-class CellsReader(TableReader):
-    form = "a table with a column for each cell"
-
-    def __init__(
-        self,
-        header: Line,
-        separator: str,
-        picked: Mapping[str, str],
-        defaults: Defaults,
-        cells: Sequence[int],
-        order: str,
-    ) -> None:
-        super().__init__(header, separator, picked, defaults)
-        self._order = order
-        self._cells = cells
-        for at in cells:
-            self._fields[at] = "cell"
-
-    @classmethod
-    def of(
-        cls, first: Sequence[Line], picked: Mapping[str, str], defaults: Defaults, sure: bool
-    ) -> "tuple[CellsReader, Sequence[Line]] | None":
-        """With the lines below its header. Raises RequestError if its rows are not boards."""
-        separator = next((each for each in SEPARATORS if each in first[-1].text), " ")
-        rows = [
-            [cell.strip() for cell in split_row(line.text.strip(" "), separator, padded=True)]
-            for line in first
-        ]
-        width, lines = Counter(map(len, rows)).most_common(1)[0]
-        top = next((at for at, row in enumerate(rows) if len(set(row)) == len(row) == width), -1)
-        names = rows[top] if top >= 0 else []
-        sample = [row for row in rows[top + 1 :] if len(row) == width]
-        count = defaults.game.cell_count
-        run = _numbered_columns(names) or _run_of_cells(sample, defaults)
-        if not count or len(run) < min(count, FEWEST_CELLS) or 2 * lines < len(rows):
-            return None
-        try:
-            cells, order = _best_reading(sample, run, names, defaults)
-        except RequestError as error:
-            if not (sure or names) and width == len(run) and error.field != "order":
-                return None  # or a list of boards with faults, each of which gets its own error
-            raise bad_message(f"the file seems to be {cls.form}, but {error.message}") from None
-        if not (sure or names) and width == count and order == "rows":
-            return None
-        header = first[top] if names else Line(0, separator.join(_names(cells, width)), True)
-        reader = cls(header, separator, picked, defaults, cells, order)
-        return reader, first[top + 1 :]
-
-    def _own_fields(self, row: Sequence[str]) -> dict[str, Any]:
-        fields = super()._own_fields(row)
-        fields.pop("cell", None)
-        board = [row[at].strip() for at in self._cells]
-        return fields | {"board": board, "order": self._order}
+def table_of_cells(
+    first: Sequence[Line], defaults: Defaults, sure: bool
+) -> tuple[TableReader, Sequence[Line]] | None:
+    """With the lines below its header. Raises RequestError if its rows are not boards."""
+    separator = next((each for each in SEPARATORS if each in first[-1].text), " ")
+    rows = [
+        [cell.strip() for cell in split_row(line.text.strip(" "), separator, padded=True)]
+        for line in first
+    ]
+    width, lines = Counter(map(len, rows)).most_common(1)[0]
+    top = next((at for at, row in enumerate(rows) if len(set(row)) == len(row) == width), -1)
+    names = rows[top] if top >= 0 else []
+    sample = [row for row in rows[top + 1 :] if len(row) == width]
+    count = defaults.game.cell_count
+    run = _numbered_columns(names) or _run_of_cells(sample, defaults)
+    if not count or len(run) < min(count, FEWEST_CELLS) or 2 * lines < len(rows):
+        return None
+    try:
+        cells, order = _best_reading(sample, run, names, defaults)
+    except RequestError as error:
+        if not (sure or names) and width == len(run) and error.field != "order":
+            return None  # or a list of boards with faults, each of which gets its own error
+        kind = "a table with a column for each cell"
+        raise bad_message(f"the file seems to be {kind}, but {error.message}") from None
+    if not (sure or names) and width == count and order == "rows":
+        return None
+    header = first[top] if names else Line(0, separator.join(_names(cells, width)))
+    ordered = replace(defaults, fields={**defaults.fields, "order": order})
+    return TableReader(header, separator, ordered, cells), first[top + 1 :]
 
 
 def _numbered_columns(names: Sequence[str]) -> Sequence[int]:
@@ -125,11 +101,7 @@ def _best_reading(
 
     def merit(reading: tuple[Sequence[int], str]) -> tuple[int, int]:
         # The cells' names are alike, as in a1 to g6, where an index's or a label's is not.
-        kinds = (
-            {re.sub("[a-z]", "a", re.sub("[0-9]+", "", names[at])) for at in reading[0]}
-            if names
-            else ()
-        )
+        kinds = {re.sub("[a-z]", "a", re.sub("[0-9]", "", names[at])) for at in reading[0] if names}
         return len(readings[reading]), -len(kinds)
 
     spans = [run[first : first + count] for first in range(len(run) - count + 1)]

@@ -18,14 +18,14 @@ _NOT_TEXT = {
     b"\x1f\x8b": "compressed; pipe it through gunzip and give - as the file",
     b"\x93NUMPY": "a NumPy array; load it and call score_many, or save it as CSV",
 }
-_COMMENT = re.compile(r"\s*(//|```|#(?!N/A|[A-Z/0]+[!?]))")
+_FILLER = re.compile(r"\s*($|//|```|#(?!N/A|[A-Z/0]+[!?]))")
 
 
 class Line(NamedTuple):
     number: int
     text: str
     """Without its line end."""
-    whole: bool
+    whole: bool = True
     """False if the line was too long, and so goes on in the next `Line`."""
 
 
@@ -67,10 +67,13 @@ class Lines(Iterator[Line]):
     def take_back(self, lines: Sequence[Line]) -> None:
         self._returned.extendleft(reversed(lines))
 
-    def skip_rest(self, line: Line) -> None:
-        """Skips what remains of a line that was too long."""
-        while not line.whole:
-            line = next(self, line._replace(whole=True))
+    def starts(self) -> Iterator[Line]:
+        """The lines, without the rest of one that is too long."""
+        for line in self:
+            rest = line
+            while not rest.whole:
+                rest = next(self, line._replace(whole=True))
+            yield line
 
     @property
     def share_read(self) -> float:
@@ -79,6 +82,6 @@ class Lines(Iterator[Line]):
         return size and self._raw.tell() / size
 
 
-def is_comment(text: str) -> bool:
-    """Markdown's fences count. A spreadsheet's errors, such as #N/A, do not: they were data."""
-    return _COMMENT.match(text) is not None
+def is_filler(text: str) -> bool:
+    """A blank line, a comment or a Markdown fence. An error such as #N/A was once data."""
+    return _FILLER.match(text) is not None

@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from plystorm.errors import RequestError
 from plystorm.formats.reading.foreign_keys import sides_in, with_rest_in_meta
-from plystorm.formats.reading.lines import Lines
+from plystorm.formats.reading.lines import Line, Lines
 from plystorm.formats.reading.records import Form, form_of, read_record
 from plystorm.games.rules import Rules
 from plystorm.games.wording import quoted
@@ -24,7 +24,7 @@ class FileEntry:
 
     line: int
     fields: dict[str, Any]
-    """With the defaults filled in. There is always an `id`."""
+    """With the defaults filled in. One from a file always has an `id`."""
     error: RequestError | None = None
     """Why the line cannot be read. Faults in the fields are left for the engine to find."""
     cells: Sequence[str] = ()
@@ -50,16 +50,17 @@ class Defaults:
 
     fields: Mapping[str, Any]
     limits: Limits
+    picked: Mapping[str, str] = field(default_factory=dict)
+    """The column of each field that has one named. An empty name leaves the field with none."""
 
     @property
     def game(self) -> Rules[Any]:
         return game_of(self.fields)
 
-    def entry(self, line: int, own: Mapping[str, Any], default_id: int | None = None) -> FileEntry:
-        fields = with_defaults({"id": default_id or line, **self.fields}, own)
-        entry = FileEntry(line, fields)
+    def entry(self, line: int, own: Mapping[str, Any]) -> FileEntry:
+        entry = FileEntry(line, with_defaults(self.fields, own))
         for name in ("board", "moves"):
-            text = fields.get(name)
+            text = entry.fields.get(name)
             if isinstance(text, str) and (form := form_of(text)) and not self.request(entry):
                 self._unpack(entry, name, form)
         return entry
@@ -83,15 +84,15 @@ class Defaults:
                     return RequestError("bad_board", "to_move", message)
         return None
 
-    def of_value(self, line: int, value: Any, default_id: int | None = None) -> FileEntry:
+    def of_value(self, line: int, value: Any) -> FileEntry:
         """A JSON value is a request, or else just its position. Raises RequestError."""
         if value is None:
             raise bad_message("null is not a request")
         if not isinstance(value, dict):
-            return self.entry(line, {"board": value}, default_id)
+            return self.entry(line, {"board": value})
         if "steps" in value and not value.keys() & {"board", "moves"}:
             raise bad_message("a Kaggle episode is not read; give its observations, one a line")
-        entry = self.entry(line, with_rest_in_meta(value), default_id)
+        entry = self.entry(line, with_rest_in_meta(value))
         others = {key: value[key] for key in value if key not in entry.fields}
         entry.error = entry.error or self.side_error(
             entry, others, lambda _: "give to_move too, or move that key into meta"
@@ -127,17 +128,36 @@ class Reader(ABC):
     """In words, for a message."""
     columns: Sequence[str] = ()
     """The names in the header, if the form has one."""
+    counts_places = False
+    """Whether a default id is the place in the file, rather than the line's number."""
 
     def __init__(self, defaults: Defaults) -> None:
-        self._defaults = defaults
+        self.defaults = defaults
 
     @abstractmethod
+    def pieces(self, lines: Lines) -> Iterator[Line]:
+        """The text of each request, with the number of its first line."""
+
+    @abstractmethod
+    def read(self, piece: Line) -> list[FileEntry]:
+        """Its requests, which are nearly always one. Raises RequestError."""
+
     def entries(self, lines: Lines) -> Iterator[FileEntry]:
+        found = (entry for piece in self.pieces(lines) for entry in self.entries_of(piece))
+        for place, entry in enumerate(found, 1):
+            if entry.fields.get("id") is None:
+                entry.fields["id"] = place if self.counts_places else entry.line
+            yield entry
+
+    def entries_of(self, piece: Line) -> list[FileEntry]:
         """A request that cannot be read gives an entry with an error, and the rest go on."""
+        limits = self.defaults.limits
+        try:
+            if len(piece.text) > limits.message_bytes or not piece.whole:
+                raise over_limit(None, "the request is too long", "message_bytes", limits)
+            return self.read(piece)
+        except RequestError as error:
+            return [FileEntry(piece.number, {}, error)]
 
-    def _too_long(self) -> RequestError:
-        return over_limit(None, "the request is too long", "message_bytes", self._defaults.limits)
-
-
-def refused(line: int, error: RequestError, default_id: int | None = None) -> FileEntry:
-    return FileEntry(line, {"id": default_id or line}, error)
+    def finds_position(self, line: Line) -> bool:
+        return any(map(self.defaults.has_position, self.entries_of(line)))

@@ -1,20 +1,20 @@
 """Reads a file's requests, in the form that was named or that its first lines show."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise, product
 from pathlib import Path
 from typing import Literal
 
 from plystorm.errors import RequestError
-from plystorm.formats.reading.cells import CellsReader
-from plystorm.formats.reading.json_array import JSON_START, ArrayReader
-from plystorm.formats.reading.lines import Line, Lines, is_comment
+from plystorm.formats.reading.cells import table_of_cells
+from plystorm.formats.reading.json_array import JSON_START, ArrayReader, opens_array
+from plystorm.formats.reading.lines import Line, Lines, is_filler
 from plystorm.formats.reading.plain import MovesReader, PlainReader, opens_grid
 from plystorm.formats.reading.reader import Defaults, FileEntry, Reader
 from plystorm.formats.reading.record_file import RecordReader
 from plystorm.formats.reading.records import FORMS, Form, form_of
-from plystorm.formats.reading.table import SEPARATORS, TableReader, split_row
+from plystorm.formats.reading.table import NUMBERED_ROW, SEPARATORS, TableReader, split_row
 from plystorm.games.wording import quoted
 from plystorm.protocol.values import bad_message
 
@@ -28,6 +28,7 @@ _UNREAD = {
     r'\{\s*"configuration":\s*\{\s*"a\w+Timeout"': "a Kaggle episode; give its observations",
     r"\[Meta\]": "a game that OpenSpiel serialized; give its actions alone, on one line",
 }
+_READERS = {"lines": PlainReader, "moves": MovesReader, "array": ArrayReader}
 _WHOLE = Form("one position", "", lambda text, _: [{"board": text}], lambda *_: False)
 _MOST_LINES_ABOVE_DATA = 30
 _CHECKED_AHEAD = 1000
@@ -38,17 +39,15 @@ _WORD = re.compile(r"[^\W\d_XxOo]{2}")
 class Source:
     """An iterable of entries, read once. Raises RequestError if the whole file is unreadable."""
 
-    def __init__(
-        self,
-        path: Path,
-        defaults: Defaults,
-        picked: Mapping[str, str],
-        form: InputFormat | None = None,
-    ) -> None:
+    def __init__(self, path: Path, defaults: Defaults, form: InputFormat | None = None) -> None:
         self.lines = Lines(path, defaults.limits.message_bytes)
         self._defaults = defaults
-        self._picked = picked
-        reader = self._pick_reader(form)
+        if form in (None, "table", "cells"):
+            reader = self._recognise(form)
+        elif form in _READERS:
+            reader = _READERS[form](defaults)
+        else:
+            reader = RecordReader(FORMS.get(str(form), _WHOLE), defaults)
         self.form, self.columns = reader.form, reader.columns
         # Whoever writes to a pipe may wait for each reply.
         ahead = 0 if self.lines.is_stream else _CHECKED_AHEAD
@@ -87,29 +86,19 @@ class Source:
         from_zero = FileEntry(entry.line, fields | {"first_column": 0})
         return not self._defaults.request(entry) and bool(self._defaults.request(from_zero))
 
-    def _pick_reader(self, form: InputFormat | None) -> Reader:
-        defaults = self._defaults
-        if form in (None, "table", "cells"):
-            return self._recognise(form)
-        if form in ("lines", "moves", "array"):
-            return {"lines": PlainReader, "moves": MovesReader, "array": ArrayReader}[form](
-                defaults
-            )
-        return RecordReader(FORMS.get(str(form), _WHOLE), defaults)
-
     def _recognise(self, form: InputFormat | None) -> Reader:
         table, below = self._look_ahead(to_data=form != "cells")
         if below and below[-1].text == "{" and not self.lines.is_stream:
             below += islice(self.lines, 2)
-        defaults, first = self._defaults, [line for line in below if not is_comment(line.text)]
+        defaults, first = self._defaults, [line for line in below if not is_filler(line.text)]
         start = "\n".join(line.text for line in first[:3])
-        is_plain = not first or defaults.has_position(PlainReader(defaults).entry(first[0]))
+        is_plain = not first or PlainReader(defaults).finds_position(first[0])
         if first and not table and (form or not (is_plain or form_of(start))):
             for opening, kind in _UNREAD.items():
                 if re.match(opening, start):
                     raise bad_message(f"the file is not read, as it seems to be {kind}")
             is_json = JSON_START.match(start)
-            if not is_json and (cells := CellsReader.of(first, self._picked, defaults, bool(form))):
+            if not is_json and (cells := table_of_cells(first, defaults, bool(form))):
                 table, below = cells[0], list(cells[1])
         self.lines.take_back(below)
         if table:
@@ -124,22 +113,20 @@ class Source:
         is_board = defaults.request(FileEntry(1, {**defaults.fields, "board": first[0].text}))
         if not is_board and (record := form_of(start)) and record.begins_next:
             return RecordReader(record, defaults)
-        return ArrayReader.of(first, defaults) or PlainReader(defaults)
+        return ArrayReader(defaults) if opens_array(first[0], defaults) else PlainReader(defaults)
 
     def _look_ahead(self, to_data: bool) -> tuple[TableReader | None, list[Line]]:
         """Reads to the first line that is surely data. What lies above a header is its title."""
         table: TableReader | None = None
         held: list[Line] = []
         for line in self.lines:
-            if table is None and (not line.text.strip() or is_comment(line.text)):
-                # A comment is skipped, unless it is a header whose first column is called #.
-                table = self._numbered_table(line)
-                self.lines.skip_rest(line)
+            is_skipped = line.whole and is_filler(line.text) and not NUMBERED_ROW.match(line.text)
+            if is_skipped and not table:
                 continue
             held.append(line)
             if not line.whole or (to_data and self._is_data(line, table)):
                 break
-            header = TableReader.from_header(line, self._picked, self._defaults)
+            header = TableReader.from_header(line, self._defaults)
             # A title that passed for a header gives way to a wider one.
             if header and (table is None or len(header.columns) > len(table.columns)):
                 table, held = header, []
@@ -147,43 +134,30 @@ class Source:
                 break
         return table, held
 
-    def _numbered_table(self, line: Line) -> TableReader | None:
-        is_header = line.text[:1] == "#" and line.text[1:2] in tuple(SEPARATORS)
-        return TableReader.from_header(line, self._picked, self._defaults) if is_header else None
-
     def _is_data(self, line: Line, table: TableReader | None) -> bool:
-        defaults = self._defaults
+        text = line.text
         if table:
-            return bool(line.text.strip()) and defaults.has_position(table.entry(line))
-        if (
-            JSON_START.match(line.text)
-            or form_of(line.text)
-            or opens_grid(line.text, defaults.game)
-        ):
+            return bool(text.strip()) and table.finds_position(line)
+        if JSON_START.match(text) or form_of(text) or opens_grid(text, self._defaults.game):
             return True
         # Whoever writes to a pipe may wait for each reply, even to a mistyped board.
-        if self.lines.is_stream and re.fullmatch(r"[XxOo.][^,;\t]*|[0-9]+", line.text):
-            return not _WORD.search(line.text)
-        return defaults.has_position(PlainReader(defaults).entry(line))
+        if self.lines.is_stream and re.fullmatch(r"[XxOo.][^,;\t]*|[0-9]+", text):
+            return not _WORD.search(text)
+        return PlainReader(self._defaults).finds_position(line)
 
     def _refuse_unknown_header(self, lines: Sequence[Line]) -> None:
         """A table whose column of positions has another name gets one error, not one a row."""
-        if any(self._picked.values()):
-            wanted = ", ".join(quoted(name) for name in self._picked.values() if name)
+        if wanted := ", ".join(quoted(name) for name in self._defaults.picked.values() if name):
             raise bad_message(
                 f"--column names {wanted}, but no header has that and a column of boards or moves"
             )
-        for header, row in pairwise(lines):
-            for separator in SEPARATORS:
-                names, cells = split_row(header.text, separator), split_row(row.text, separator)
-                if len(names) != len(cells) or len(names) < 2 or not all(map(_WORD.search, names)):
-                    continue
-                for name, cell in zip(names, cells, strict=True):
-                    if self._defaults.is_position(cell):
-                        are_moves = self._defaults.game.notation.is_move_list(cell)
-                        field = "moves" if are_moves else "board"
-                        raise bad_message(
-                            f"line {header.number}: the file seems to be a table, but its header "
-                            f"has no column called board or moves; "
-                            f"pick one, as in --column {quoted(f'{field}={name.strip()}')}"
-                        )
+        for (header, row), separator in product(pairwise(lines), SEPARATORS):
+            names, cells = split_row(header.text, separator), split_row(row.text, separator)
+            is_table = len(names) == len(cells) > 1 and all(map(_WORD.search, names))
+            if is_table and (cell := next(filter(self._defaults.is_position, cells), None)):
+                field = "moves" if self._defaults.game.notation.is_move_list(cell) else "board"
+                choice = quoted(f"{field}={names[cells.index(cell)].strip()}")
+                raise bad_message(
+                    f"line {header.number}: the file seems to be a table, but its header has no "
+                    f"column called board or moves; pick one, as in --column {choice}"
+                )
