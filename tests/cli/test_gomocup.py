@@ -1,4 +1,3 @@
-import argparse
 import re
 import subprocess
 import sys
@@ -8,9 +7,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from benchmarks.scoring.gomoku import match as gomoku_match
+from benchmarks.scoring.gomoku.match import GomocupPlayer
 from plystorm.cli.gomocup.brain import Brain
 from plystorm.engine.embedded import Engine
+from plystorm.engine.match.players import play_game
+from plystorm.games.gomoku import Gomoku
 
 PBRAIN = Path(sys.executable).with_name("pbrain-plystorm")
 MOVE = r"\d+,\d+"
@@ -138,30 +139,17 @@ def test_the_program_keeps_to_its_memory_and_survives_any_bytes():
 
 @pytest.mark.parametrize(
     ("reply", "ending"),
-    [("echo 7,7", "illegal move"), ("exit", "crash"), ("echo $((n += 2)),0", "five")],
+    [("echo 7,7", "illegal move"), ("exit", "crash"), ("echo $((n += 2)),0", "rules")],
 )
 def test_the_match_benchmark_judges_a_game(tmp_path, reply, ending):
     other = tmp_path / "pbrain-poor"
     cases = f"START*) echo OK;; TURN*|DONE*) {reply};; END*) exit;;"
     other.write_text(f"#!/bin/sh\nwhile read line; do case $line in {cases} esac; done\n")
     other.chmod(0o755)
-    options = argparse.Namespace(
-        programs=[PBRAIN, other],
-        size=15,
-        most_stones=225,
-        threads=2,
-        turn_ms=30,
-        tolerance_ms=20_000,
-    )
-    game = gomoku_match.play_game(0, [(7, 7)], options)
-    assert (game["points"], game["ending"]) == (1, ending)
-
-
-def test_elo_and_its_error():
-    assert gomoku_match.elo(0.75) == pytest.approx(190.8, abs=0.1)
-    # Wilson's interval for 5 of 10, since here an opening's two games always agree.
-    low, high = gomoku_match.score_range([1, 1, 0, 0] * 5)
-    assert (low, high) == pytest.approx((0.2366, 0.7634), abs=1e-4)
+    gomoku = Gomoku(15)
+    players = [GomocupPlayer(path, gomoku, 30, 20_000, 2) for path in (other, PBRAIN)]
+    game = play_game(gomoku, players, 0, ["h8"], 225)
+    assert (game.points, game.ending) == (0, ending)
 
 
 @pytest.mark.parametrize("limit", ["max_depth 1", "max_depth 5", "max_node 1000"])

@@ -23,8 +23,8 @@ def main() -> None:
     options = parser.parse_args()
     depths = []
     with plystorm.Engine(threads=1, table_mb=16) as engine:
-        for stones in read_openings(options.openings, GAME.width):
-            moves, replies = [GAME.move_names[y * GAME.width + x] for x, y in stones], []
+        for moves in read_openings(options.openings, GAME):
+            replies = []
             for way in WAYS.values():
                 engine.clear_table()
                 replies.append(

@@ -1,13 +1,12 @@
 """A match between two Gomocup programs: each opening with both colours.
 
-    python -m benchmarks.scoring.gomoku.match PROGRAM OTHER_PROGRAM OPENINGS ... [--record FILE]
+    python -m benchmarks.scoring.gomoku.match PROGRAM OTHER_PROGRAM OPENINGS ... [--record DIR]
 
 An opening is a line of "dx,dy" pairs from the centre, Black first. A program loses a game by an
 illegal move, by ending, or by overrunning a move's time by more than the tolerance.
 """
 
 import argparse
-import json
 import math
 import queue
 import re
@@ -15,10 +14,14 @@ import statistics
 import subprocess
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
+from plystorm.engine.match.players import Choice, Chooser, Forfeit
+from plystorm.engine.match.runner import play_match
 from plystorm.games.gomoku import Gomoku
 
 START_SECONDS = 30
@@ -26,13 +29,8 @@ REST_SECONDS = 0.03
 """Some programs drop a command that follows their own move at once."""
 
 
-class Forfeit(Exception):
-    pass
-
-
 class Program:
     def __init__(self, path: Path, threads: int = 1, rest_seconds: float = REST_SECONDS) -> None:
-        self.times: list[float] = []
         self._rest_seconds = rest_seconds
         self._process = subprocess.Popen(
             [path.absolute()], stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=path.parent
@@ -76,93 +74,45 @@ class Program:
         self._lines.put((time.monotonic(), None))
 
 
-def read_openings(paths: list[Path], size: int) -> list[list[tuple[int, int]]]:
+class GomocupPlayer:
+    """A program, started anew for each game."""
+
+    time_control = None
+
+    def __init__(self, path: Path, game: Gomoku, turn_ms: int, tolerance_ms: int, threads: int):
+        checksum = zlib.crc32(path.read_bytes())
+        self.identity = f"{path.absolute()} {checksum} {turn_ms} {tolerance_ms} {threads}"
+        self.times_ms: list[float] = []
+        """Without the rests between moves, which the runner's times include."""
+        self._path, self._game, self._threads = path, game, threads
+        self._turn_ms, self._seconds = turn_ms, (turn_ms + tolerance_ms) / 1000
+
+    @contextmanager
+    def join(self, seed: int) -> Iterator[Chooser]:
+        info = f"timeout_turn {self._turn_ms}", "timeout_match 100000000", "rule 0"
+        with closing(Program(self._path, self._threads)) as program:
+            program.ask([f"START {self._game.width}"], "OK", START_SECONDS)
+            program.tell([f"INFO {each}" for each in (*info, f"max_memory {350 << 20}")])
+            turns = count()
+            yield lambda turn: self._choose(program, turn.moves, is_first=not next(turns))
+
+    def _choose(self, program: Program, moves: Sequence[str], is_first: bool) -> Choice:
+        names, size = self._game.move_names, self._game.width
+        stones = ["{1},{0}".format(*divmod(names.index(move), size)) for move in moves]
+        board = [f"{stone},{1 + (len(moves) - ply) % 2}" for ply, stone in enumerate(stones)]
+        question = ["BOARD", *board, "DONE"] if is_first else [f"TURN {stones[-1]}"]
+        question.insert(0, "INFO time_left 100000000")
+        answer, took = program.ask(question, r"(\d+),\s*(\d+)", self._seconds)
+        self.times_ms.append(1000 * took)
+        x, y = int(answer[1]), int(answer[2])
+        return Choice(names[y * size + x] if max(x, y) < size else answer[0])
+
+
+def read_openings(paths: list[Path], game: Gomoku) -> list[list[str]]:
     lines = [line for path in paths for line in path.read_text().splitlines() if line.strip()]
-    pairs = [re.findall(r"(-?\d+),\s*(-?\d+)", line) for line in lines]
-    return [[(int(x) + size // 2, int(y) + size // 2) for x, y in each] for each in pairs]
-
-
-def play(programs: list[Program], stones: list, options: argparse.Namespace) -> tuple[float, str]:
-    """Black's points, and how the game ended. `programs` has Black first, and `stones` grows."""
-    game, size = Gomoku(options.size), options.size
-    position = game.start()
-    for x, y in stones:
-        position = game.play(position, game.move_names[y * size + x])
-    info = [f"INFO timeout_turn {options.turn_ms}", "INFO timeout_match 100000000", "INFO rule 0"]
-    side = 0
-    try:
-        for side in (0, 1):
-            programs[side].ask([f"START {size}"], "OK", START_SECONDS)
-            programs[side].tell([*info, f"INFO max_memory {350 << 20}"])
-        while game.result(position) is None and len(stones) < options.most_stones:
-            side = len(stones) % 2
-            if programs[side].times:
-                question = ["TURN {},{}".format(*stones[-1])]
-            else:
-                board = [f"{x},{y},{1 + (ply + side) % 2}" for ply, (x, y) in enumerate(stones)]
-                question = ["BOARD", *board, "DONE"]
-            seconds = (options.turn_ms + options.tolerance_ms) / 1000
-            question.insert(0, "INFO time_left 100000000")
-            answer, took = programs[side].ask(question, r"(\d+),\s*(\d+)", seconds)
-            programs[side].times.append(took)
-            x, y = int(answer[1]), int(answer[2])
-            if max(x, y) >= size or (x, y) in stones:
-                raise Forfeit("illegal move")
-            stones.append((x, y))
-            position = game.play(position, game.move_names[y * size + x])
-    except Forfeit as reason:
-        return side, str(reason)
-    return (1 - side, "five") if game.result(position) else (0.5, "draw")
-
-
-def play_game(number: int, opening: list, options: argparse.Namespace) -> dict:
-    """The first program is Black in the even games."""
-    with ExitStack() as stack:
-        started = map(Program, options.programs, (options.threads, 1))
-        programs = [stack.enter_context(closing(each)) for each in started]
-        stones = list(opening)
-        black, ending = play(programs[::-1] if number % 2 else programs, stones, options)
-    return {
-        "points": 1 - black if number % 2 else black,
-        "ending": ending,
-        "stones": stones,
-        "ms": [[round(1000 * each) for each in program.times] for program in programs],
-    }
-
-
-def elo(share: float) -> float:
-    return 400 * math.log10(share / (1 - share)) if 0 < share < 1 else (share - 0.5) * math.inf
-
-
-def score_range(points: list[float]) -> tuple[float, float]:
-    """Wilson's 95% interval. An opening's two games are not independent, so it counts pairs."""
-    pairs = [statistics.mean(points[at : at + 2]) for at in range(0, len(points), 2)]
-    share, variance = statistics.mean(pairs), statistics.pvariance(pairs)
-    # So many games of pure chance would vary as much. A clean sweep counts each pair once.
-    games = len(pairs) * (min(2, share * (1 - share) / variance) if variance else 1)
-    doubt = 1.96**2 / games
-    reach = math.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
-    low, high = ((share + doubt / 2 + sign * reach) / (1 + doubt) for sign in (-1, 1))
-    return (0.0 if share == 0 else low), (1.0 if share == 1 else high)
-
-
-def summary(games: list[dict], options: argparse.Namespace) -> str:
-    points = [game["points"] for game in games]
-    share, (low, high) = statistics.mean(points), score_range(points)
-    lines = [
-        f"{options.programs[0].name} against {options.programs[1].name}: "
-        f"+{points.count(1)} ={points.count(0.5)} -{points.count(0)}, {share:.1%}, "
-        f"Elo {elo(share):+.0f} (95%: {elo(low):+.0f} to {elo(high):+.0f})"
-    ]
-    for at, path in enumerate(options.programs):
-        times = [ms for game in games for ms in game["ms"][at]] or [0]
-        lost = [game["ending"] for game in games if game["points"] == at]
-        lines.append(
-            f"  {path.name}: {len(times)} moves, mean {statistics.mean(times):.0f} ms, slowest "
-            f"{max(times)} ms, {sum(ms > options.turn_ms for ms in times)} over the time; "
-            f"forfeits: {[each for each in lost if each != 'five'] or 'none'}"
-        )
-    return "\n".join(lines)
+    pairs, size = [re.findall(r"(-?\d+),\s*(-?\d+)", line) for line in lines], game.width
+    centre = size // 2 * (size + 1)
+    return [[game.move_names[centre + int(y) * size + int(x)] for x, y in each] for each in pairs]
 
 
 def main() -> None:
@@ -175,24 +125,34 @@ def main() -> None:
     parser.add_argument("--most-stones", type=int, default=400, help="then a game is a draw")
     parser.add_argument("--threads", type=int, default=1, help="of the first program")
     parser.add_argument("--at-once", type=int, default=1, help="games that are played together")
-    parser.add_argument("--record", type=Path, help="keeps the games; a match resumes from it")
-    parser.add_argument("--seconds", type=float, default=math.inf, help="begin no game after this")
+    parser.add_argument("--record", type=Path, help="a folder for the games, to resume from")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="stop after this")
     options = parser.parse_args()
-    openings = read_openings(options.openings, options.size)
-    recorded = options.record and options.record.exists()
-    games = list(map(json.loads, options.record.read_text().splitlines())) if recorded else []
-    ends = time.monotonic() + options.seconds
-
-    def play_in_time(number: int) -> dict | None:
-        is_late = time.monotonic() > ends
-        return None if is_late else play_game(number, openings[number // 2], options)
-
-    with ThreadPoolExecutor(options.at_once) as pool:
-        for game in filter(None, pool.map(play_in_time, range(len(games), 2 * len(openings)))):
-            games.append(game)
-            if options.record:
-                options.record.write_text("".join(json.dumps(each) + "\n" for each in games))
-    print(f"{len(games)} of {2 * len(openings)} games.", summary(games, options))
+    game = Gomoku(options.size)
+    openings = read_openings(options.openings, game)
+    players = [
+        GomocupPlayer(path, game, options.turn_ms, options.tolerance_ms, threads)
+        for path, threads in zip(options.programs, (options.threads, 1), strict=True)
+    ]
+    result = play_match(
+        game,
+        players,
+        games=2 * len(openings),
+        openings=openings,
+        max_plies=options.most_stones,
+        at_once=options.at_once,
+        seconds=options.seconds,
+        folder=options.record,
+    )
+    print(f"{len(result.games)} of {2 * len(openings)} games. {result}")
+    for at, (path, player) in enumerate(zip(options.programs, players, strict=True)):
+        times = player.times_ms or [0]
+        lost = [each.ending for each in result.games if each.points == at]
+        print(
+            f"  {path.name}: {len(times)} moves in this run, mean {statistics.mean(times):.0f} ms, "
+            f"slowest {max(times):.0f} ms, {sum(ms > options.turn_ms for ms in times)} over the "
+            f"time; forfeits: {[each for each in lost if each != 'rules'] or 'none'}"
+        )
 
 
 if __name__ == "__main__":

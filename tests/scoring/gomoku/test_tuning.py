@@ -38,8 +38,6 @@ def test_the_kernel_plays_the_network_that_was_trained():
     assert max(scores) - min(scores) > 100
 
 
-@pytest.mark.parametrize(("wins", "word"), [(7, "better"), (5, "no better")])
-def test_the_sequential_test_tells_a_gain_from_none(wins, word):
-    won, lost = (Game([], [Choice("a1", score, "a1")]) for score in (999_999, -999_998))
-    pairs = ([won, lost] if number % 10 < wins else [lost, won] for number in range(10_000))
-    assert trial.verdict(pairs, 20, 10_000).startswith(f"{word} after")
+def test_a_trial_tells_a_stronger_player():
+    strong, weak = (trial.Weighted(WEIGHTS, nodes) for nodes in (2000, 1))
+    assert trial.trial(strong, weak, 10, seed=0).share > 0.7
