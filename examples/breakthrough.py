@@ -65,6 +65,9 @@ class Breakthrough(plystorm.ArrayGame):
         state[MINE], state[THEIRS] = image(state[MINE], number), image(state[THEIRS], number)
         state[SIDE] ^= number >> 1
 
+    def declare_board(self) -> plystorm.Board:
+        return plystorm.Board.squares(8, 8, upwards=True)
+
     def start(self) -> list[int]:
         return self.parse("O" * 16 + "." * 32 + "X" * 16 + " X")
 

@@ -128,6 +128,10 @@ class Checkers(plystorm.ArrayGame):
                 state[at] |= (pieces >> bit & 1) << 36 - bit
         state[SIDE] ^= 1
 
+    def declare_board(self) -> plystorm.Board:
+        dark = [str(at // 2 + 1) if (at + at // 8) % 2 else None for at in range(64)]
+        return plystorm.Board.squares(8, 8, names=dark)
+
     def start(self) -> list[int]:
         return self.parse("x" * 12 + "." * 8 + "o" * 12 + " X")
 

@@ -73,6 +73,9 @@ class Hex(plystorm.ArrayGame):
         state[XS], state[OS] = (o, x) if number & 2 else (x, o)
         state[SIDE] ^= number >> 1
 
+    def declare_board(self) -> plystorm.Board:
+        return plystorm.Board.hexagons(self.size, self.size)
+
     def start(self) -> list[int]:
         return [0, 0, 0, self.size]
 

@@ -63,6 +63,17 @@ class Kalah(plystorm.ArrayGame):
     def evaluate(state: Sequence[int]) -> int:
         return state[STORE] - state[THEIR_STORE]
 
+    def declare_board(self) -> plystorm.Board:
+        """X's pits are below, whoever is to move."""
+        near = {f"X{pit}": (pit, 2) for pit in range(1, PITS + 1)} | {"X": (7, 1)}
+        far = {f"O{pit}": (7 - pit, 0) for pit in range(1, PITS + 1)} | {"O": (0, 1)}
+        return plystorm.Board.points(
+            near | far,
+            lines=[list(near), list(far)],
+            contents=lambda state, side: state if side == "X" else state[7:] + state[:7],
+            touches=lambda state, side, move: [side + move],
+        )
+
     def start(self) -> list[int]:
         return 2 * ([self.seeds] * PITS + [0])
 

@@ -90,6 +90,9 @@ class Othello(plystorm.ArrayGame):
         state[MINE], state[THEIRS] = image(state[MINE], number), image(state[THEIRS], number)
         state[SIDE] ^= number >> 3
 
+    def declare_board(self) -> plystorm.Board:
+        return plystorm.Board.squares(8, 8)
+
     def start(self) -> list[int]:
         return self.parse("." * 27 + "OX......XO" + "." * 27 + " X")
 

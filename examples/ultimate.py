@@ -78,6 +78,9 @@ class Ultimate(plystorm.ArrayGame):
             state[turned(at, number) if at < WON else at] = marks
         state[SIDE] ^= number >> 3
 
+    def declare_board(self) -> plystorm.Board:
+        return plystorm.Board.squares(9, 9, blocks=3)
+
     def start(self) -> list[int]:
         return self.parse("." * 81 + " X")
 

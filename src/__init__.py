@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from plystorm.engine.pending import Pending
     from plystorm.engine.pictured import Reply, TreeNode
     from plystorm.games.array_game import ArrayGame
+    from plystorm.games.board import Board
     from plystorm.games.catalog import register_game
     from plystorm.games.game import Game
 
 __all__ = [
     "ArrayGame",
+    "Board",
     "Engine",
     "Game",
     "MatchResult",
@@ -39,6 +41,7 @@ __all__ = [
 
 _MODULES = {
     "ArrayGame": "games.array_game",
+    "Board": "games.board",
     "Engine": "engine.embedded",
     "Game": "games.game",
     "register_game": "games.catalog",

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 import typer
 
+from plystorm.cli.cells_view import MARK_COLOURS, STYLE_CODE, draw_cells
 from plystorm.display import phrases
 from plystorm.display.phrases import printable
 from plystorm.games.catalog import game_named
@@ -14,8 +15,6 @@ from plystorm.protocol.reply import MoveScore, Reply, claim_in
 
 _WIDEST_WITH_VALUES = 8
 _LISTED_MOVES = 10
-_STYLE_CODE = re.compile(r"\x1b\[[0-9;]*m")
-MARK_COLOURS = {"X": "bright_cyan", "O": "bright_yellow"}
 _OUTCOME_COLOURS = {"win": "green", "loss": "red"}
 
 
@@ -47,16 +46,18 @@ def _best_lines(moves: Sequence[MoveScore]) -> list[str]:
 def draw_board(reply: Reply, first_column: int = 1) -> str:
     """The chosen move is in brackets, so that nothing depends on colour."""
     game = game_named(reply.game).numbered_from(first_column)
-    diagram = game.diagram(game.restore(reply.board, reply.to_move))
-    values = _values(reply)
+    position = game.restore(reply.board, reply.to_move)
+    diagram, values = game.diagram(position), _values(reply)
     if diagram is None:
         listed = [f"  {printable(move)}: {value}" for move, value in values.items()]
-        return "\n".join([board_as_text(reply.board), "", *listed]).rstrip()
+        marked = game.touches(position, reply.move) if reply.move else ()
+        board = draw_cells(game, position, marked) if game.board else board_as_text(reply.board)
+        return "\n".join([board, "", *listed]).rstrip()
     in_cells, beside = _placed_values(diagram, reply, values)
     cells = [_mark(mark) for mark in "".join(diagram.rows)]
     for move, value in in_cells.items():
         cells[diagram.targets[move]] = value
-    widest = max(len(_STYLE_CODE.sub("", each)) for each in (*cells, *diagram.column_names))
+    widest = max(len(STYLE_CODE.sub("", each)) for each in (*cells, *diagram.column_names))
     width = (widest + 1) | 1  # An odd width puts the marks in the very middle.
     blank = " " * width * len(diagram.column_names)
     pairs = zip_longest(grid(diagram, cells, width), beside, fillvalue=blank)
@@ -64,7 +65,7 @@ def draw_board(reply: Reply, first_column: int = 1) -> str:
 
 
 def board_as_text(board: str) -> str:
-    """For a game that has no diagram."""
+    """For a game that has no diagram, and declares no board."""
     return "\n".join(map(printable, re.split("[/\n]", board)))
 
 
@@ -126,5 +127,5 @@ def grid(
 
 def centred(text: str, width: int, measure: Callable[[str], int]) -> str:
     """Colours take no room. `measure` gives the room that the rest takes."""
-    left, extra = divmod(width - measure(_STYLE_CODE.sub("", text)), 2)
+    left, extra = divmod(width - measure(STYLE_CODE.sub("", text)), 2)
     return " " * left + text + " " * (left + extra)

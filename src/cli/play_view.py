@@ -6,7 +6,8 @@ from collections.abc import Mapping
 import typer
 from rich.cells import cell_len
 
-from plystorm.cli.board_view import MARK_COLOURS, board_as_text, centred, grid
+from plystorm.cli.board_view import board_as_text, centred, grid
+from plystorm.cli.cells_view import MARK_COLOURS, draw_cells
 from plystorm.cli.scoresheet import Scoresheet
 from plystorm.display.phrases import printable
 from plystorm.games.rules import Diagram
@@ -19,7 +20,11 @@ def draw(sheet: Scoresheet, names: Mapping[str, str]) -> str:
     game = sheet.game
     if diagram := game.diagram(sheet.position, sheet.positions[-2] if sheet.moves else None):
         return "\n".join(row.rstrip() for row in _grid(diagram, names))
-    board = board_as_text(game.format(sheet.position))
+    if game.board:
+        last = game.touches(sheet.positions[-2], sheet.moves[-1]) if sheet.moves else ()
+        board = draw_cells(game, sheet.position, last)
+    else:
+        board = board_as_text(game.format(sheet.position))
     if sheet.status.over or len(game.moves(sheet.position)) > _MOST_MOVES_UNASKED:
         return board
     return f"{board}\n{typer.style(legal_moves(sheet), dim=True)}"

@@ -4,10 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import MutableSequence, Sequence
 from typing import Final
 
+from plystorm.games.board import Board
+
 MOST_MOVES: Final = 1024
 MOST_INTEGERS: Final = 1024
 """In a state."""
-COMPILED_METHODS: Final = "moves", "play", "result", "evaluate", "symmetric"
+COMPILED_METHODS: Final = "moves", "play", "result", "evaluate"
+"""And `symmetric`, if the game has symmetries."""
 
 
 class ArrayGame(ABC):
@@ -41,6 +44,10 @@ class ArrayGame(ABC):
 
     def to_move(self, state: Sequence[int]) -> str | None:
         """For a board that says whose turn it is: "X" or "O"."""
+        return None
+
+    def declare_board(self) -> Board | None:
+        """The cells, for showing the game and for learning it. It is no part of the rules."""
         return None
 
     @staticmethod

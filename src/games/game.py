@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from typing import Any, Final, Generic, TypeVar
 
+from plystorm.games.board import Board
+
 HEURISTIC_LIMIT: Final = 900_000
 """No heuristic score is larger, so anything beyond is a proved win or loss."""
 
@@ -24,6 +26,8 @@ class Game(ABC, Generic[State]):
     """Whether `result` gives the final margin, on the scale of `evaluate`."""
     repetitions = 0
     """From 2, the game is drawn when a state stands for that many times."""
+    symmetries = 1
+    """How many images a state has, itself included."""
 
     @abstractmethod
     def start(self) -> State:
@@ -58,4 +62,12 @@ class Game(ABC, Generic[State]):
 
         Without this method the sides take turns.
         """
+        return None
+
+    def symmetric(self, state: State, number: int) -> State:
+        """Its image `number`, from 1, which has the same value for the side to move."""
+        return state
+
+    def declare_board(self) -> Board | None:
+        """The cells, for showing the game and for learning it. It is no part of the rules."""
         return None

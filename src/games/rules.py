@@ -11,6 +11,7 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from plystorm.games.board import Board
 from plystorm.games.game import WIN, Game
 from plystorm.games.game import Position as Position
 from plystorm.games.notation.text import Notation
@@ -144,6 +145,22 @@ class Rules(Game[P]):
     def diagram(self, state: P, before: P | None = None) -> Diagram | None:
         """`before` is the position a move earlier. With no diagram, `format`'s text is shown."""
         return None
+
+    @cached_property
+    def board(self) -> Board | None:
+        """None if the game declares none."""
+        return self.declare_board()
+
+    def contents(self, state: P) -> tuple[str, ...]:
+        """What stands on each of the board's cells. A dot is nothing."""
+        position: Position = state
+        board, text = self.board, self.unwrapped().format
+        return board.contents(self.unwrap(state), position.to_move, text) if board else ()
+
+    def touches(self, state: P, move: str) -> tuple[int, ...]:
+        """The board's cells that a legal move goes through, in order."""
+        position: Position = state
+        return self.board.touches(self.unwrap(state), position.to_move, move) if self.board else ()
 
     def symmetric_moves(self, state: P) -> Iterable[tuple[str, str]]:
         """Pairs of moves that have one value, by the position's symmetries."""

@@ -5,14 +5,9 @@ import random
 import pyspiel
 import pytest
 
-from plystorm.games.catalog import game_named, registry
-from tests.conftest import ROOT
+from plystorm.games.catalog import game_named
 
-
-@pytest.fixture(autouse=True, scope="module")
-def examples():
-    for path in (ROOT / "examples").glob("*.py"):
-        registry.add_file(path)
+pytestmark = pytest.mark.usefixtures("examples")
 
 
 def hex_actions(state, move):

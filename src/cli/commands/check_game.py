@@ -11,7 +11,8 @@ from plystorm.display.phrases import printable
 from plystorm.errors import RequestError
 from plystorm.games.catalog import registry
 from plystorm.games.own.check import LONGEST_GAME, Broken, Coverage, check_game
-from plystorm.games.own.plugin import SEE_CHECK_GAME
+from plystorm.games.own.check_declared import Declared, ignored_members
+from plystorm.games.own.plugin import SEE_CHECK_GAME, Plugin
 from plystorm.games.wording import counted
 from plystorm.protocol.position import read_game
 from plystorm.scoring.array.trial import Trial
@@ -53,8 +54,14 @@ def _report(name: str, games: int, seed: int, perft: int | None) -> bool:
     rules = read_game(name)
     try:
         trial = Trial.of(rules)
-        coverage = check_game(rules.unwrapped(), games, seed, trial.difference if trial else None)
+        further = [Declared(rules).flaw] if isinstance(rules, Plugin) else []
+        further += [trial.difference] if trial else []
+        coverage = check_game(
+            rules.unwrapped(), games, seed, *further, repetitions=rules.repetitions
+        )
         _show_coverage(rules.name, games, coverage)
+        if isinstance(rules, Plugin):
+            _show_declared(rules, coverage)
         if trial:
             _show_trial(trial, perft)
     except RequestError as fault:
@@ -72,6 +79,18 @@ def _show_coverage(name: str, games: int, coverage: Coverage) -> None:
     show(f"{printable(name)}: no rule was broken in {played}.")
     if coverage.unfinished:
         show(f"{coverage.unfinished} of them had not ended after {LONGEST_GAME} plies.")
+
+
+def _show_declared(game: Plugin, coverage: Coverage) -> None:
+    if game.symmetries > 1:
+        show(f"Its {game.symmetries} symmetries held.")
+    if game.board:
+        cells, lines = len(game.board.cells), len(game.board.lines)
+        show(f"Its board has {counted(cells, 'cell')} and {counted(lines, 'line')}.")
+    if game.repetitions and coverage.most_repeats == 1:
+        show("It has repetitions, but no state came twice. One that counts the moves never can.")
+    for note in ignored_members(game):
+        show(note)
 
 
 def _show_trial(trial: Trial, perft: int | None) -> None:

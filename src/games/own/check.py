@@ -1,7 +1,8 @@
 """Plays random games of a plug-in, and finds the first rule of the contract that it breaks."""
 
 import random
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -27,6 +28,8 @@ class Coverage(NamedTuple):
     positions: int
     unfinished: int
     """Games that were cut off at LONGEST_GAME."""
+    most_repeats: int
+    """The most times that one state stood in one game."""
 
 
 FurtherCheck = Callable[[Any, str | None], str | None]
@@ -34,19 +37,21 @@ FurtherCheck = Callable[[Any, str | None], str | None]
 
 
 def check_game(
-    game: Game[Any], games: int, seed: int, further: FurtherCheck | None = None
+    game: Game[Any], games: int, seed: int, *further: FurtherCheck, repetitions: int = 0
 ) -> Coverage:
     """Raises Broken."""
-    checker, rng = _Checker(game, further), random.Random(seed)
+    checker, rng = _Checker(game, further, repetitions), random.Random(seed)
     unfinished = sum(not checker.play_one(rng) for _ in range(games))
-    return Coverage(len(checker.seen), unfinished)
+    return Coverage(len(checker.seen), unfinished, checker.most_repeats)
 
 
 class _Checker:
-    def __init__(self, game: Game[Any], further: FurtherCheck | None) -> None:
+    def __init__(self, game: Game[Any], further: Sequence[FurtherCheck], repetitions: int) -> None:
         self.seen: dict[Any, dict[str, Any]] = {}
         """What each method said of each state, to hold later answers against."""
+        self.most_repeats = 0
         self._game = game
+        self._repetitions = repetitions
         self._further = further
         self._moves: list[str] = []
 
@@ -57,6 +62,7 @@ class _Checker:
         if state != self._call("start", self._game.start):
             raise self._broken("start gives a state that varies, or that does not equal its like")
         step: tuple[Any, str | None] = state, None
+        stood = Counter[Any]()
         for _ in range(LONGEST_GAME):
             self._call("hashing a state", hash, state)
             self._check_text(state)
@@ -66,9 +72,12 @@ class _Checker:
                 self._check_score(state)
             elif flaw := flaw_of_result(result, self._game.margins is True):
                 raise self._broken(f"result is out of range: {result!r} is not {flaw}")
-            if self._further and (rule := self._further(*step)):
-                raise self._broken(rule)
-            if result is not None:
+            for further in self._further:
+                if rule := further(*step):
+                    raise self._broken(rule)
+            stood[state] += 1
+            self.most_repeats = max(self.most_repeats, stood[state])
+            if result is not None or stood[state] == self._repetitions:
                 return True
             move = rng.choice(self._checked_moves(state))
             self._moves.append(move)

@@ -19,6 +19,9 @@ from pathlib import PurePath
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+from plystorm.games.array_game import ArrayGame
+from plystorm.games.game import Game
+from plystorm.games.own.declared import has_symmetries
 from plystorm.games.own.source import codes_in, imports_in, syntax_of
 from plystorm.games.rules import Digests
 
@@ -45,7 +48,7 @@ class GameDigests:
     """Make it before a file is edited, or a search fills the game's caches."""
 
     def __init__(self, kind: type) -> None:
-        members, walk = _members(kind), _Walk(kind.__module__, [kind])
+        members, walk = _without_declarations(kind), _Walk(kind.__module__, [kind])
         evaluate = members.pop("evaluate", None)
         members.pop("name", None)
         rules = walk.digest(members)
@@ -175,6 +178,27 @@ def _order(member: object) -> str:
 def _reached(scope: Mapping[str, Any], names: Set[str], by_any_name: bool) -> list[str]:
     """Not `__file__` and its like, which say where the code is."""
     return sorted(each for each in scope if each[-2:] != "__" and (by_any_name or each in names))
+
+
+def _without_declarations(kind: type) -> dict[str, tuple[Any, ...]]:
+    """Its members but the board, the symmetries, and what only those use. They change no value."""
+    members = _members(kind)
+    declared = {"declare_board", *(("symmetries", "symmetric") if has_symmetries(kind) else ())}
+    if declared.isdisjoint(members):
+        return members
+
+    def reached_from(names: Set[str]) -> set[str]:
+        walk, reached = _Walk(kind.__module__, [kind]), set[str]()
+        while new := members.keys() & {*names, *walk.names} - reached:
+            reached |= new
+            walk.digest([members[name] for name in new])
+        # A helper may be reached by a name that is made up.
+        return reached | (members.keys() - declared if walk.names & _BY_ANY_NAME else set())
+
+    contract = {*dir(Game), *dir(ArrayGame), *filter(lambda name: name[-2:] == "__", members)}
+    apart = reached_from(declared) - (contract - declared)
+    kept = reached_from(members.keys() - apart)
+    return {name: member for name, member in members.items() if name in kept}
 
 
 def _members(kind: type) -> dict[str, tuple[Any, ...]]:

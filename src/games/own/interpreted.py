@@ -26,6 +26,10 @@ class ArrayPlugin(Plugin):
         super().__init__(name, Interpreted(game), revision)
         self.has_extra_turns = True
 
+    @property
+    def written(self) -> ArrayGame:
+        return self.game.rules
+
     def step(self, state: Integers, move: str) -> tuple[Integers, bool]:
         after, again = self.game.step(state, move)
         self.side_in(after)
@@ -53,7 +57,6 @@ class Interpreted(Game[Integers]):
     def __init__(self, rules: ArrayGame) -> None:
         self.rules = rules
         self.margins = bool(rules.margins)
-        self.repetitions = rules.repetitions
         self.size = len(rules.start())
         if not 1 <= self.size <= MOST_INTEGERS:
             raise ValueError(f"a state has 1 to {MOST_INTEGERS:,} integers, not {self.size:,}")
@@ -75,6 +78,11 @@ class Interpreted(Game[Integers]):
 
     def to_move(self, state: Integers) -> str | None:
         return self.rules.to_move(state)
+
+    def symmetric(self, state: Integers, number: int) -> Integers:
+        image = _Int64s(state, f"the state has {self.size:,} integers")
+        self.rules.symmetric(image, number)
+        return self._state(image)
 
     def parse(self, text: str) -> Integers:
         return self._state(self.rules.parse(text))

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from plystorm.errors import RequestError
+from plystorm.games.board import Board
 from plystorm.games.game import HEURISTIC_LIMIT, Game
 from plystorm.games.notation.text import Notation
+from plystorm.games.own.declared import declared_count, has_symmetries
 from plystorm.games.own.digest import is_library
 from plystorm.games.rules import Rules, other
 from plystorm.games.wording import is_unicode, quoted
@@ -39,9 +41,16 @@ class Plugin(Rules[PluginPosition]):
         self.game = game
         self.revision = revision
         self.margins = game.margins is True
-        self.repetitions = declared_count(game, "repetitions") or 0
+        self.repetitions = declared_count(self.written, "repetitions") or 0
+        if has_symmetries(type(self.written)):
+            self.symmetries = declared_count(self.written, "symmetries") or 1
         to_move = getattr(game.to_move, "__func__", game.to_move)
         self.has_extra_turns = self._names_sides = callable(to_move) and to_move is not Game.to_move
+
+    @property
+    def written(self) -> Any:
+        """The instance of the author's own class."""
+        return self.game
 
     @property
     def notation(self) -> Notation:
@@ -124,6 +133,24 @@ class Plugin(Rules[PluginPosition]):
             raise self.fault(f"evaluate gave {score!r}, not an integer within {HEURISTIC_LIMIT:,}")
         return int(score)
 
+    def symmetric(self, state: PluginPosition, number: int) -> PluginPosition:
+        """Image 0 is the position itself. No image has a past."""
+        image = self._ask(self.game.symmetric, state.state, number) if number else state.state
+        self._ask(hash, image)
+        return PluginPosition(image, self._ask(self.side_in, image) or state.to_move)
+
+    def declare_board(self) -> Board | None:
+        board = self._ask(self.written.declare_board)
+        if board is not None and not isinstance(board, Board):
+            raise self.fault(f"declare_board gave {quoted(board)}, not a plystorm.Board")
+        return board
+
+    def contents(self, state: PluginPosition) -> tuple[str, ...]:
+        return self._ask(super().contents, state)
+
+    def touches(self, state: PluginPosition, move: str) -> tuple[int, ...]:
+        return self._ask(super().touches, state, move)
+
     def restore(self, board: str, to_move: str) -> PluginPosition:
         try:
             return super().restore(board, to_move)
@@ -158,12 +185,6 @@ class Plugin(Rules[PluginPosition]):
             raise
         except (Exception, SystemExit) as error:
             raise self.raised(error) from error
-
-
-def declared_count(game: object, name: str) -> int | None:
-    """A member that is no whole number above 1 declares nothing, and is the author's own."""
-    count = getattr(game, name, None)
-    return int(count) if isinstance(count, Integral) and int(count) > 1 else None
 
 
 def flaw_of_result(result: object, margins: bool) -> str | None:

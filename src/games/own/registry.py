@@ -19,6 +19,7 @@ from typing import Any
 from plystorm.errors import SetupError
 from plystorm.games.array_game import COMPILED_METHODS, ArrayGame
 from plystorm.games.game import Game
+from plystorm.games.own.declared import has_symmetries
 from plystorm.games.own.digest import GameDigests
 
 log = logging.getLogger(__name__)
@@ -166,7 +167,8 @@ def _check_class(game: GameClass) -> None:
         raise SetupError(f"{_origin(game)} needs a name of letters and digits, not {name!r}")
     if missing := sorted(game.__abstractmethods__):
         raise SetupError(f"{_origin(game)} lacks the methods {', '.join(missing)}")
-    for method in COMPILED_METHODS if issubclass(game, ArrayGame) else ():
+    compiled = COMPILED_METHODS + ("symmetric",) * has_symmetries(game)
+    for method in compiled if issubclass(game, ArrayGame) else ():
         if not isinstance(inspect.getattr_static(game, method), staticmethod):
             raise SetupError(f"{_origin(game)}: {method} is compiled, so it needs @staticmethod")
 

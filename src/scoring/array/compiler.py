@@ -5,8 +5,9 @@ Only this module imports Numba.
 
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from ctypes import c_int64
 from functools import cache
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -19,6 +20,7 @@ from numba.extending import intrinsic, overload
 
 from plystorm import bits
 from plystorm.games.array_game import COMPILED_METHODS, MOST_MOVES, ArrayGame
+from plystorm.games.own.declared import has_symmetries
 from plystorm.games.own.digest import digest_of, is_library
 from plystorm.settings import home_folder
 
@@ -37,7 +39,14 @@ class Compiled(NamedTuple):
     function: Any
     """Its `address` holds while it lives."""
     digest: str
-    """Of all the code and constants that went into it."""
+    """Of all the code and constants that went into it, but for `symmetric`."""
+
+    def image(self, state: Sequence[int], number: int) -> tuple[int, ...] | None:
+        """What the compiled `symmetric` gives. None if it fails, or the rules fail after it."""
+        image, out, found = ((c_int64 * size)() for size in (len(state), MOST_MOVES, 3))
+        image[:] = state
+        failed = self.function.ctypes(image, len(state), number, SYMMETRIC, out, found)
+        return None if failed else tuple(image)
 
 
 def compile_rules(game: type[ArrayGame]) -> Compiled | str:
@@ -50,6 +59,8 @@ def compile_rules(game: type[ArrayGame]) -> Compiled | str:
 def _compile(game: type[ArrayGame]) -> Compiled | str:
     binder = _Binder()
     methods = binder.bind(game, COMPILED_METHODS)
+    rules_digest = digest_of(binder.parts)
+    methods.symmetric = binder.bind((game if has_symmetries(game) else ArrayGame).symmetric, ())
     digest = digest_of(binder.parts)
     advance = FunctionType(_advance.__code__, globals() | {"rules": methods})
     # Numba names its cached files and its symbols after these, and they must differ among games.
@@ -59,7 +70,7 @@ def _compile(game: type[ArrayGame]) -> Compiled | str:
     jit = numba.cfunc(_SIGNATURE, cache=True, boundscheck=True)
     try:
         with _caching_in(home_folder() / "compiled"):
-            return Compiled(jit(advance), digest)
+            return Compiled(jit(advance), rules_digest)
     except Exception as error:
         return _explain(error, binder.functions)
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, cycle
 from typing import Any
 
 from plystorm.games.own.interpreted import ArrayPlugin, Integers
@@ -24,6 +24,7 @@ class Trial:
         self._game = game
         scorer, table = ArrayScorer(game), TranspositionTable(TABLE_MB)
         self._kernel, self._search = scorer.new_kernel(table), scorer.new_search(table)
+        self._images = cycle(range(1, game.symmetries))
 
     @classmethod
     def of(cls, game: Rules[Any]) -> "Trial | None":
@@ -53,7 +54,18 @@ class Trial:
                     f"{name} gives {ours} in Python, but {theirs} once compiled. "
                     "Compiled integers have 64 bits and a sign; plystorm.bits has helpers"
                 )
-        return None
+        return self._difference_of_image(after) if self._game.symmetries > 1 else None
+
+    def _difference_of_image(self, state: Integers) -> str | None:
+        from plystorm.scoring.array.compiler import compile_rules
+
+        compiled, number = compile_rules(type(self._game.written)), next(self._images)
+        assert not isinstance(compiled, str)
+        ours = self._game.symmetric(PluginPosition(state, "X"), number).state
+        if (theirs := compiled.image(state, number)) == ours:
+            return None
+        outcome = f"{theirs}" if theirs else "fails"
+        return f"symmetric gives {ours} as image {number} in Python, but {outcome} once compiled"
 
     def perft(self, deepest: int | None) -> Iterator[int]:
         """The lines of 1 ply, 2 plies and so on. By default, as far as is quick."""

@@ -1,0 +1,103 @@
+"""Checks what a game declares beside its rules: its symmetries and its board."""
+
+import random
+from collections.abc import Hashable, Iterator
+from itertools import cycle
+from typing import Any
+
+from plystorm.errors import RequestError
+from plystorm.games.own.plugin import SEE_CHECK_GAME, Plugin, PluginPosition
+from plystorm.games.wording import quoted
+
+ALL_IMAGES_UNTIL = 200
+"""An image takes two plays of every move, so after this many positions ever fewer are checked."""
+FEWEST_MISSES = 5
+
+
+class Declared:
+    """Its `flaw` is a `FurtherCheck`."""
+
+    def __init__(self, game: Plugin) -> None:
+        self._game = game
+        self._position = PluginPosition(None, "X")
+        self._numbers = cycle(range(1, game.symmetries))
+        self._rng = random.Random(0)
+        self._positions = 0
+        self._hits = self._misses = 0
+        """The moves that changed a cell which they touch, and those that changed only others."""
+
+    def flaw(self, state: Hashable, move: str | None) -> str | None:
+        game, before = self._game, self._position
+        try:
+            self._position = game.alone(game.start() if move is None else game.play(before, move))
+            return self._flaw_of_board(before, move) or self._flaw_of_image(self._position)
+        except RequestError as fault:
+            return fault.message.removesuffix(SEE_CHECK_GAME).split(" is at fault: ", 1)[-1]
+
+    def _flaw_of_board(self, before: PluginPosition, move: str | None) -> str | None:
+        game = self._game
+        if game.board is None:
+            return None
+        after = game.contents(self._position)
+        if move is None or not (touched := game.touches(before, move)):
+            return None
+        changed = [at for at, each in enumerate(game.contents(before)) if each != after[at]]
+        is_hit = not set(touched).isdisjoint(changed)
+        self._hits += is_hit
+        self._misses += not is_hit
+        # Now and then a move may leave its own cells as they were, as a jump in a circle does.
+        if is_hit or self._misses < max(FEWEST_MISSES, self._hits):
+            return None
+        names = [[game.board.cells[at].name for at in each] for each in (touched, changed)]
+        return (
+            f"most moves change none of the board's cells that they touch: {quoted(move)} "
+            f"touches {quoted(names[0])}, and changes {quoted(names[1])}"
+        )
+
+    def _flaw_of_image(self, position: PluginPosition) -> str | None:
+        game, self._positions = self._game, self._positions + 1
+        result = game.result(position)
+        is_skipped = result is None and self._rng.random() * self._positions > ALL_IMAGES_UNTIL
+        if game.symmetries == 1 or is_skipped:
+            return None
+        number = next(self._numbers)
+        image = game.symmetric(position, number)
+        told = f"image {number} of {quoted(game.format(position))} is {quoted(game.format(image))}"
+        if game.result(image) != result:
+            return f"{told}, whose result is {game.result(image)} and not {result}"
+        if result is not None:
+            return None
+        ours, theirs = self._children(position), self._children(image)
+        if len(ours) != len(theirs):
+            return f"{told}, which has {len(theirs)} moves and not {len(ours)}"
+        wanted, matched = {(child.state, again) for child, again in theirs.values()}, set[Any]()
+        for move, (child, again) in ours.items():
+            if (like := (game.symmetric(child, number).state, again)) in wanted:
+                matched.add(like)
+            elif wanted.isdisjoint(self._likes(child, again)):
+                return f"{told}, which has no move that is an image of {quoted(move)}"
+        for child, again in ours.values() if matched != wanted else ():
+            matched.update(self._likes(child, again))
+        for move, (child, again) in theirs.items():
+            if (child.state, again) not in matched:
+                return f"{told}, whose move {quoted(move)} is the image of no move"
+        return None
+
+    def _children(self, position: PluginPosition) -> dict[str, tuple[PluginPosition, bool]]:
+        """Each with whether the same side moves again."""
+        after = {move: self._game.play(position, move) for move in self._game.moves(position)}
+        return {move: (each, each.to_move == position.to_move) for move, each in after.items()}
+
+    def _likes(self, child: PluginPosition, again: bool) -> Iterator[tuple[Hashable, bool]]:
+        """If `play` turns the board round, a child's image may have another number."""
+        for number in range(self._game.symmetries):
+            yield self._game.symmetric(child, number).state, again
+
+
+def ignored_members(game: Plugin) -> Iterator[str]:
+    """They may be the author's own, so they break no rule. But they may be meant to declare."""
+    written: Any = game.written
+    if repr(written.repetitions) not in ("0", "None") and not game.repetitions:
+        yield "Its repetitions are ignored, since they are no whole number above 1."
+    if repr(written.symmetries) not in ("1", "None") and game.symmetries == 1:
+        yield "Its symmetries are ignored: the class needs a whole number above 1, and symmetric."
