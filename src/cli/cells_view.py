@@ -6,7 +6,6 @@ from itertools import groupby, pairwise
 from typing import Any
 
 import typer
-from rich.cells import cell_len
 
 from plystorm.display.phrases import printable
 from plystorm.games.board import EMPTY, Board
@@ -75,4 +74,6 @@ def _dim(text: str) -> str:
 
 
 def _width(text: str) -> int:
+    from rich.cells import cell_len  # slow to import, and most games never come here
+
     return cell_len(STYLE_CODE.sub("", text))

@@ -150,3 +150,8 @@ def test_play_ends_in_a_draw(plystorm, monkeypatch):
     shown = plystorm("play", "--game=ring:6", "--time-ms=20", "--table-mb=1").out
     assert "draw" in shown.lower()
     assert shown.endswith(f"Moves: {' '.join(['step'] * 6)}\n")
+
+
+def test_a_match_is_drawn_by_the_rule(plystorm):
+    played = plystorm("match", "--game=ring:6", "--games=2", "--json", "time_ms=20", "depth=1")
+    assert json.loads(played.out)["endings"] == {"rules": 2}

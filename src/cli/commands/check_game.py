@@ -10,7 +10,7 @@ from plystorm.cli.terminal import BAD_INPUT, results_apart, show
 from plystorm.display.phrases import printable
 from plystorm.errors import RequestError
 from plystorm.games.catalog import registry
-from plystorm.games.own.check import LONGEST_GAME, Broken, Coverage, check_game
+from plystorm.games.own.check import LONGEST_GAME, Broken, Coverage, FurtherCheck, check_game
 from plystorm.games.own.check_declared import Declared, ignored_members
 from plystorm.games.own.plugin import SEE_CHECK_GAME, Plugin
 from plystorm.games.wording import counted
@@ -54,7 +54,7 @@ def _report(name: str, games: int, seed: int, perft: int | None) -> bool:
     rules = read_game(name)
     try:
         trial = Trial.of(rules)
-        further = [Declared(rules).flaw] if isinstance(rules, Plugin) else []
+        further: list[FurtherCheck] = [Declared(rules).flaw] if isinstance(rules, Plugin) else []
         further += [trial.difference] if trial else []
         coverage = check_game(
             rules.unwrapped(), games, seed, *further, repetitions=rules.repetitions

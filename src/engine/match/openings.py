@@ -22,7 +22,7 @@ def random_openings(game: Rules[Any], seed: int) -> Generator[list[str], None, N
             tries = 0
             while (tries := tries + 1) <= TRIES:
                 moves, position = random_play(game, plies, random)
-                if position in seen:
+                if (position := game.alone(position)) in seen:
                     continue
                 seen.add(position)
                 glance = engine.analyze(game=game.name, moves=moves, depth=GLANCE_PLIES, book=False)

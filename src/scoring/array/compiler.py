@@ -44,7 +44,7 @@ class Compiled(NamedTuple):
     def image(self, state: Sequence[int], number: int) -> tuple[int, ...] | None:
         """What the compiled `symmetric` gives. None if it fails, or the rules fail after it."""
         image, out, found = ((c_int64 * size)() for size in (len(state), MOST_MOVES, 3))
-        image[:] = state
+        image[:] = list(state)
         failed = self.function.ctypes(image, len(state), number, SYMMETRIC, out, found)
         return None if failed else tuple(image)
 
