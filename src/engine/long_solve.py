@@ -56,8 +56,12 @@ class LongSolve:
         self._engine = engine
         self._path = path.resolve()
         self._ticket = engine._ticket({"book": False, **fields, "solve": True}, None)
-        self._tree = plan_of(self._ticket.request).new_tree(self._ticket.request)
-        self._game = self._ticket.request.game.name
+        request = self._ticket.request
+        if request.game.history(request.position)[1]:  # the file would call the board itself drawn
+            message = "these moves draw the game by repetition; to solve its board, give that alone"
+            raise RequestError("illegal_move", "moves", message)
+        self._tree = plan_of(request).new_tree(request)
+        self._game = request.game.name
         self._entries = SavedEntries(self._beside(".table"), self._game)
         self._nodes, self._share, self._began = 0, 0.0, 0.0
         self._busy_slots: int | None = 0

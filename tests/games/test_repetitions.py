@@ -155,3 +155,10 @@ def test_play_ends_in_a_draw(plystorm, monkeypatch):
 def test_a_match_is_drawn_by_the_rule(plystorm):
     played = plystorm("match", "--game=ring:6", "--games=2", "--json", "time_ms=20", "depth=1")
     assert json.loads(played.out)["endings"] == {"rules": 2}
+
+
+def test_a_solves_file_is_about_its_position_alone(plystorm, tmp_path):
+    solve = "solve", "--game=ring", "--save", tmp_path / "proof"
+    assert "by repetition" in plystorm(*solve, "--moves", "step " * 4).err
+    assert plystorm(*solve, "--moves", "step " * 3).status == 0
+    assert plystorm("verify", tmp_path / "proof").status == 0
