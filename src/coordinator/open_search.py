@@ -72,6 +72,10 @@ class OpenSearch(OpenRequest):
         if stopped := self.tree.reason_to_finish() or self.stopped:
             return self._close(stopped, now)
         clock = self._clock(now)
+        # A slot that has searched an iteration alone has made this choice itself.
+        was_split = self._state.split_depth == self.tree.deepest
+        if self.tree.has_thought_enough(clock, now) and was_split:
+            return self._close("time", now)
         depth, until = self.tree.iteration(clock, now)
         split = depth == self._state.split_depth and not self.suspect
         # A slot may be at work without having reported, and perhaps nothing here can replace it.

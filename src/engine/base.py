@@ -28,6 +28,7 @@ from plystorm.settings import Limits
 from plystorm.store.contract import Store
 from plystorm.tree.node import NodeResult
 from plystorm.tree.plan import Plan, plan_of
+from plystorm.tree.time_policy import allowed_ms
 from plystorm.worker.leaf_search import TimeLeft
 
 if TYPE_CHECKING:
@@ -147,7 +148,7 @@ class BaseEngine(ABC):
         ticket = self._ticket_for(replace(asked, full_tree=False), None)
         self._start(ticket, bulk=False)
         reply = _finish(Pending(ticket, self._abandon), timeout)
-        limits = asked.time_ms, asked.deadline_ms, timeout and 1000 * timeout
+        limits = asked.time_ms, allowed_ms(asked), timeout and 1000 * timeout
         most = max(TREE_MS, 2 * reply.elapsed_ms) if reply.stopped != "cancelled" else 0
         seconds = min(each for each in (*limits, most) if each is not None) / 1000
         plan = plan_of(asked)

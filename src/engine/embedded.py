@@ -25,6 +25,7 @@ from plystorm.settings import Settings
 from plystorm.store.contract import Store
 from plystorm.tree.admitted import AdmittedRequest
 from plystorm.tree.plan import PATIENT_SECONDS, Allowance, Plan, plan_of
+from plystorm.tree.time_policy import allowed_ms
 from plystorm.worker.leaf_search import SearchPool, TimeLeft
 from plystorm.worker.quick import answer_quickly
 
@@ -123,8 +124,8 @@ class Engine(BaseEngine):
 
     def _admitted(self, ticket: Ticket, bulk: bool) -> AdmittedRequest:
         request, now, due = ticket.request, time.time(), None
-        if request.deadline_ms is not None:
-            allowed = request.deadline_ms / 1000
+        if (milliseconds := allowed_ms(request)) is not None:
+            allowed = milliseconds / 1000
             # Threads take their turns at the interpreter 5 ms apart.
             due = now + allowed - min(allowed / 2, 0.012 + allowed / 100)
         return AdmittedRequest(ticket.key, request, now, due, bulk, Allowance.of(self.limits))

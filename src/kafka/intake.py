@@ -15,6 +15,7 @@ from plystorm.settings import BULK_TOPIC, REPLIES_TOPIC, Limits
 from plystorm.store.messages import error_reply
 from plystorm.tree.admitted import AdmittedRequest, key_of
 from plystorm.tree.plan import Allowance
+from plystorm.tree.time_policy import allowed_ms
 from plystorm.worker.quick import cheap_depth, is_cheap
 
 log = logging.getLogger(__name__)
@@ -59,7 +60,7 @@ class Intake:
         request_id = name if message.id is None else message.id
         key, topic = key_of(request_id), message.reply_to or REPLIES_TOPIC
         received = min(record.timestamp / 1000, now)
-        deadline_ms = body.deadline_ms if isinstance(body, Request) else None
+        deadline_ms = allowed_ms(body) if isinstance(body, Request) else None
         to = Address(
             topic, record.key, message.encoding, request_id, message.meta, received, deadline_ms
         )

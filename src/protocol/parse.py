@@ -40,6 +40,8 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
         asked = next(name for name in SOLVE_FIELDS if options.get(name, False) is not False)
         message = f"depth cannot go with {asked}, which searches to the end"
         raise RequestError("bad_field", "depth", message)
+    if request.increment_ms is not None and request.clock_ms is None:
+        raise RequestError("bad_field", "increment_ms", "increment_ms needs clock_ms")
     if not has_limit:
         request.time_ms = DEFAULT_TIME_MS
     if game.is_tiny or request.level < BEST_LEVEL:

@@ -14,6 +14,7 @@ BEST_LEVEL = 10
 DEFAULT_TIME_MS = 1000
 MOST_KEPT_PLIES = 6
 MOST_LINES = 400
+LONGEST_CLOCK_MS = 10**12
 
 
 def _kind(panel: str | None = None, role: str | None = None) -> Callable[..., Any]:
@@ -95,10 +96,17 @@ class Request:
         "A name. The search uses only what requests with the same name have proved.",
         values.read_name,
     )
+    clock_ms: int | None = _limit(
+        "Time left on the mover's clock. The engine chooses how long to think.",
+        Milliseconds(0, LONGEST_CLOCK_MS),
+    )
+    increment_ms: int | None = _limit(
+        "What each move adds to that clock.", Milliseconds(0, LONGEST_CLOCK_MS)
+    )
 
     @property
     def is_timed(self) -> bool:
-        return self.time_ms is not None or self.deadline_ms is not None
+        return (self.time_ms, self.deadline_ms, self.clock_ms) != (None, None, None)
 
     @property
     def is_for_play(self) -> bool:

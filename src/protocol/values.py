@@ -56,13 +56,18 @@ class WholeNumber(NamedTuple):
 
 
 class Milliseconds(WholeNumber):
-    """Fractions are rounded up, since callers work these out from clocks."""
+    """Fractions are rounded up, since callers work these out from clocks.
+
+    One with a `most` of its own is no search time, and so the operator's limit does not cap it.
+    """
 
     def __call__(self, field: str, value: object, limits: Limits) -> int:
         number = _number(value)
         if number is None or math.ceil(number) < self.least:
             wanted = f"a number of milliseconds, {self.least} or more"
             raise _bad(field, f"must be {wanted}, not {quoted(value)}")
+        if self.most:
+            return read_count(field, math.ceil(number), self.least, self.most)
         return _capped(field, math.ceil(number), "time_ms", limits)
 
 

@@ -43,7 +43,7 @@ class ExactTree(SearchTree):
         if request.depth is not None or not self.is_plain(deeper):
             return Iteration(deeper, clock.end)
 
-        span = clock.end - clock.start
+        span = self.time_policy.span(clock)
         shares = SOLVER_TURN_IF_ASKED if request.solve else SOLVER_TURN
         begin, end = (clock.start + share * span for share in shares)
         if now >= end or end - begin < SHORTEST_SOLVER_TURN:

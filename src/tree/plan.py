@@ -130,7 +130,7 @@ def _plan(shape: tuple[Any, ...], allowance: Allowance) -> Plan:
         due = math.inf if request.deadline_ms is None else request.deadline_ms / 1000
         if is_trusted:
             quick = patient = QUICK_SECONDS
-        elif min(seconds, due) >= PATIENT_SECONDS:
+        elif min(seconds, due) >= PATIENT_SECONDS and request.clock_ms is None:
             patient = PATIENT_QUICK_SECONDS
     return Plan(
         Identity(game.name, *game.digests),

@@ -15,6 +15,7 @@ from plystorm.tree.book_probe import book_of, book_results
 from plystorm.tree.iterations import Clock, Iteration
 from plystorm.tree.node import UNKNOWN, Node, NodeResult, Path
 from plystorm.tree.root_moves import RootMoves
+from plystorm.tree.time_policy import TimePolicy
 
 log = logging.getLogger(__name__)
 
@@ -86,6 +87,7 @@ class SearchTree(ABC):
         """The nodes that have been listed, in all iterations."""
         self.changed: set[tuple[int, Path]] = set()
         """The nodes whose bounds, or whose children's, have changed since this was cleared."""
+        self.time_policy = TimePolicy(request)
         self._keeps_looks = keeps_looks
         self._room: defaultdict[int, int] = defaultdict(lambda: kept_nodes)
         self._solve_window = window_of(request, scorer) if self.prunes else (-WIN, WIN)
@@ -103,6 +105,18 @@ class SearchTree(ABC):
     @abstractmethod
     def root_moves(self) -> RootMoves:
         """What the iterations, taken together, say of each move."""
+
+    def has_thought_enough(self, clock: Clock, now: float) -> bool:
+        """Whether a search on a game clock should end early. Ask it after each time slice."""
+        if self.request.clock_ms is None:
+            return False
+        is_solving = self.iteration(clock, now).depth == SOLVE
+        if not self.time_policy.observe(self.deepest, is_solving, now):
+            return False
+        # A search does not list a move that cannot be the best, such as one that ignores a threat.
+        listed = self.iterations[self.deepest].children.values()
+        is_forced = sum(each.worth[1] >= -HEURISTIC_LIMIT for each in listed) == 1
+        return is_forced or self.time_policy.is_enough(self.root_moves(), clock, now)
 
     def value_at(self, depth: int, lower: int, upper: int) -> Value:
         """What these bounds of an iteration's prove, and what they estimate."""

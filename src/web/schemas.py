@@ -39,9 +39,8 @@ def _of_request(title: str, names: Iterable[str]) -> Any:
 
 
 Request = _of_request("Request", (name for name in DECLARED if name != "reply_to"))
-_Start = _of_request(
-    "Start", ("game", "board", "moves", "to_move", "markers", "order", "level", "seed", "time_ms")
-)
+_TERMS = "level", "seed", "time_ms", "clock_ms", "increment_ms"
+_Start = _of_request("Start", ("game", "board", "moves", "to_move", "markers", "order", *_TERMS))
 
 
 class NewGame(_Start):  # type: ignore[misc, valid-type]

@@ -32,6 +32,13 @@ class RunningJob:
         """Takes in what other slots found while this job was suspended."""
         if self.whole:
             self._goal.record(job.results)
+        if isinstance(goal := self._goal, WholeRequest):
+            # Whoever finished those iterations has already chosen to go on.
+            goal.tree.time_policy.observe(goal.tree.deepest, False, self._now())
+
+    def has_thought_enough(self, clock: Clock, now: float) -> bool:
+        goal = self._goal
+        return isinstance(goal, WholeRequest) and goal.tree.has_thought_enough(clock, now)
 
     def inherit(self, previous: "RunningJob") -> None:
         """Takes over the unreported work of a job of the same request, which may never resume."""

@@ -130,8 +130,8 @@ class Slot:
         if job.run(seconds, clock):
             return job.report(), True
         now = self._now()
-        if now >= clock.end:
-            report = job.report(clock.reason)
+        if now >= clock.end or job.has_thought_enough(clock, now):
+            report = job.report(clock.reason if now >= clock.end else "time")
             job.driver.close()
             return report, True
         if now >= self._hand_over_at and self._should_split(job, lease):

@@ -58,9 +58,10 @@ def random_fields(rng, position, oracle):
     elif limit != "clock":
         fields[limit] = True
     if limit == "clock" or rng.random() < 0.25:
-        fields[rng.choice(["time_ms", "time_ms", "deadline_ms"])] = rng.choice(
-            [1, 20, 50, 150, 400]
-        )
+        name = rng.choice(["time_ms", "time_ms", "deadline_ms", "clock_ms"])
+        fields[name] = milliseconds = rng.choice([1, 20, 50, 150, 400])
+        if name == "clock_ms":
+            fields |= {name: 3 * milliseconds, "increment_ms": rng.choice([0, 100])}
     optional = {
         "all_scores": (0.25, True),
         "lines": (0.25, rng.randint(1, 4)),

@@ -97,7 +97,9 @@ def test_the_games_database(built, release, current, tmp_path):
             assert client.post(f"/v1/games/{game['id']}/undo").json()["moves"] == game["moves"]
         row = client.post("/tictoc/moveapi", json={"action": "22", "letter": "X"}).json()
         assert (row["id"], row["board"][4], row["board"][8]) == (3, "1", "1")
-        assert client.post("/v1/games", json={}).status_code == 201
+        assert {game["clocks"] for game in everything_stored(client)["games"]} == {None}
+        timed = client.post("/v1/games", json={"clock_ms": 3_600_000}).raise_for_status().json()
+        assert play_a_move(client, timed)["clock_ms"] == 3_600_000
 
 
 def book_answers(installation, folder):

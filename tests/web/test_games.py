@@ -3,12 +3,14 @@
 import json
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 import plystorm
 from plystorm.errors import RequestError, SetupError
 from plystorm.settings import Limits
+from plystorm.web.stored import clocks, terms
 from plystorm.web.stored.database import SCHEMA_VERSION, Database
 from plystorm.web.stored.game_service import GameService
 from plystorm.web.stored.game_store import GameStore
@@ -197,3 +199,49 @@ def test_the_terms_can_change_and_a_caller_who_is_behind_is_refused(http):
     assert fault_of(http.patch("/v1/games/mine", json={"level": 99})) == (400, "bad_field", "level")
     changed = http.patch("/v1/games/mine", json={"engine": "O", "seen": ["b2"]}).json()
     assert (changed["moves"], changed["seed"]) == (["b2", "a1"], game["seed"])
+
+
+def test_a_game_on_a_clock(tmp_path, embedded, monkeypatch):
+    now, asked, thinking = [1000.0], [], [2.0]
+    for module in (clocks, terms):
+        monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: now[0]))
+
+    def analyze(request, **more):
+        asked.append((request["clock_ms"], request["increment_ms"]))
+        now[0] += thinking[0]
+        return embedded.analyze(request, **more)
+
+    engine = SimpleNamespace(analyze=analyze)
+    with closing(Database(tmp_path / "games.sqlite3")) as database:
+        games = GameService(GameStore(database), Limits())
+        for name in ("person", "engine"):
+            start = {"id": name, "engine": "O", "clock_ms": 10_000, "increment_ms": 500}
+            games.create(engine, start)
+            now[0] += 3
+            game = games.move(engine, name, {"move": "b2", "ply": 0})
+            assert (game.clocks, game.ply, asked[-1]) == ({"X": 7500, "O": 8500}, 2, (10_000, 500))
+        assert games.get("person").clocks == {"X": 2500, "O": 8500}
+
+        thinking[0] = 9
+        game = games.move(engine, "engine", {"move": game.legal_moves[0], "ply": 2})
+        assert (game.flag, game.winner, game.ply, game.clocks["O"]) == ("O", "X", 3, 0)
+        assert games.get("engine") == game
+        game = games.get("person")
+        assert (game.flag, game.over, game.winner, game.legal_moves) == ("X", True, "O", [])
+        assert [each.winner for each in games.store.page(5, None).games] == ["X", "O"]
+        with pytest.raises(RequestError, match="X has lost on time"):
+            games.move(engine, "person", {"move": "c3", "ply": 2})
+
+
+def test_clocks_over_http_and_through_an_export(http):
+    hour = 3_600_000
+    game = http.post("/v1/games", json={"engine": "X", "clock_ms": hour, "increment_ms": hour})
+    game = game.json()
+    assert (game["ply"], game["flag"], game["clocks"]["X"] > hour) == (1, None, True)
+    assert fault_of(undo(http, game))[:2] == (409, "conflict")
+    export = http.get(f"/v1/games/{game['id']}/export").json()
+    assert http.post("/v1/games", json=export).json()["clocks"]["X"] == game["clocks"]["X"]
+    export["meta"]["clocks"]["O"] = 0
+    assert http.post("/v1/games", json=export).json()["winner"] == "X"
+    for bad in ({"increment_ms": 1}, {"meta": {"clock_ms": 1, "clocks": [1]}}, {"clock_ms": "x"}):
+        assert fault_of(http.post("/v1/games", json=bad))[:2] == (400, "bad_field")

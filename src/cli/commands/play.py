@@ -2,6 +2,7 @@
 
 import io
 import sys
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -82,6 +83,8 @@ class _GameLoop:
     search: dict[str, Any]
     timeout: float | None
     keyboard: "_Keyboard"
+    used_ms: float = 0.0
+    """Of the engine's clock, if it has one. People have none."""
 
     def run(self) -> None:
         """Returns after a piped game. A person leaves by EOFError or KeyboardInterrupt."""
@@ -97,7 +100,7 @@ class _GameLoop:
             elif sheet.position.to_move in self.people:
                 self._take_turn(f"{name} to move")
             else:
-                move = self._ask_engine().move or ""
+                move = self._engine_move()
                 show(f"{name} plays {printable(move)}.")
                 sheet.play(move)
 
@@ -129,6 +132,7 @@ class _GameLoop:
                 raise EOFError
             case "new":
                 sheet.rewind(0)
+                self.used_ms = 0.0
                 return True
             case "undo":
                 if sheet.take_back(self.people):
@@ -145,6 +149,12 @@ class _GameLoop:
                 reply["to_move"] = self.names[reply.to_move]
                 show(f"Hint: {printable(phrases.verdict(reply))}")
         return False
+
+    def _engine_move(self) -> str:
+        began, clock_ms = time.monotonic(), self.search.get("clock_ms")
+        reply = self._ask_engine(clock_ms=clock_ms and max(0, int(clock_ms) - self.used_ms))
+        self.used_ms += 1000 * (time.monotonic() - began) - int(self.search.get("increment_ms", 0))
+        return reply.move or ""
 
     def _ask_engine(self, **changes: Any) -> Reply:
         with terminal.LiveLine() as line:

@@ -25,7 +25,7 @@ from plystorm.settings import Settings
 
 TABLE_MB = 1024
 """Unless the settings ask for more, or the machine has less than four times as much."""
-_OTHER_ENDS = "depth", "deadline_ms", "full_tree", "at_least"
+_OTHER_ENDS = "depth", "deadline_ms", "clock_ms", "full_tree", "at_least"
 
 Status = Annotated[
     bool, typer.Option("--progress/--no-progress", help="Show progress on standard error.")

@@ -100,7 +100,8 @@ class Side:
         self._fields = {"game": game.name} | read_fields(fields)
         self._cluster, self._table_mb, self._timeout = cluster, table_mb, timeout
         self.request = parse_request(self._fields, (cluster or Settings.load()).limits)
-        self.time_control: TimeControl | None = None
+        clock_ms, increment_ms = self.request.clock_ms, self.request.increment_ms or 0
+        self.time_control = None if clock_ms is None else TimeControl(clock_ms, increment_ms)
         _check_same_rules(game, self.request.game)
         admitted = AdmittedRequest("", self.request, 0.0)
         where = "cluster" if cluster else table_mb
@@ -123,8 +124,13 @@ class Side:
                 engine.clear_table()  # or the first move would pay for the table's pages
             yield partial(self._choose, engine, fields)
 
+    def limits_for(self, clock_ms: float | None) -> dict[str, Any]:
+        """The fields that tell the engine what is left on its clock."""
+        return {"clock_ms": clock_ms}
+
     def _choose(self, engine: BaseEngine, fields: Mapping[str, Any], turn: Turn) -> Choice:
-        reply = engine.analyze(fields, moves=list(turn.moves), timeout=self._timeout)
+        asked = {**fields, **self.limits_for(turn.clock_ms), "moves": list(turn.moves)}
+        reply = engine.analyze(asked, timeout=self._timeout)
         check_rules(reply.game, reply.digest or "")
         # A lower level may well throw a proved win away.
         return Choice(reply.move or "", reply.outcome == "win" and self.request.level == BEST_LEVEL)

@@ -16,7 +16,7 @@ from plystorm.web.positions import Position, describe
 from plystorm.web.services import services_of
 from plystorm.web.stored.game_service import Game
 from plystorm.web.stored.game_store import Page
-from plystorm.web.stored.terms import EXPORTED
+from plystorm.web.stored.terms import EXPORTED, EXPORTED_ON_CLOCK
 
 REVIEW_MS = 200
 
@@ -97,7 +97,8 @@ def export_game(request: Request, response: Response, game_id: str) -> dict[str,
     """The game as a request, which `plystorm review` and `POST /v1/games` take as it is."""
     game, _ = services_of(request).games.store.load(game_id)
     response.headers["Content-Disposition"] = f'attachment; filename="{game.id}.jsonl"'
-    return game.as_request() | {"meta": {name: getattr(game, name) for name in EXPORTED}}
+    names = EXPORTED_ON_CLOCK if game.clocks else EXPORTED
+    return game.as_request() | {"meta": {name: getattr(game, name) for name in names}}
 
 
 @router.get("/games/{game_id}/review")

@@ -12,6 +12,7 @@ from plystorm.games.wording import quoted
 from plystorm.protocol import values
 from plystorm.settings import Limits
 from plystorm.web.positions import Position, describe
+from plystorm.web.stored.clocks import run_clock, with_increment, with_result
 from plystorm.web.stored.game_store import GameOptions, GameStore, StoredGame
 from plystorm.web.stored.terms import changed_terms, new_terms
 
@@ -35,7 +36,8 @@ class GameService:
 
     def create(self, engine: BaseEngine, asked: Mapping[str, Any]) -> Game:
         options = new_terms(asked, self._limits)
-        game = self._with_engine_move(engine, _game(options, describe(asked, self._limits)))
+        game = run_clock(_game(options, describe(asked, self._limits)))
+        game = self._with_engine_move(engine, game)
         self.store.add(_narrow(StoredGame, game))
         return game
 
@@ -49,11 +51,13 @@ class GameService:
         if values.read_count("ply", ply, 0) != len(stored.moves):
             message = f"the move is for ply {quoted(ply)}, but the game is at {len(stored.moves)}"
             raise RequestError("conflict", "ply", message)
+        if stored.flag:
+            raise RequestError("illegal_move", "move", f"{stored.flag} has lost on time")
         try:
             # A request's moves may go on after a draw by repetition, but a game in play may not.
             if self._with_moves(stored, stored.moves).over:
                 raise move_error("illegal_move", len(stored.moves) + 1, ENDED)
-            game = self._with_moves(stored, [*stored.moves, move])
+            game = self._after(stored, move)
         except RequestError as error:
             field = "move" if error.field == "moves" else error.field
             raise RequestError(error.code, field, error.message) from None
@@ -71,6 +75,8 @@ class GameService:
     def undo(self, game_id: str, seen: object = None) -> Game:
         """Takes back a person's last move, and the engine's answer to it."""
         stored, revision = self._load(game_id, seen)
+        if stored.clocks:
+            raise RequestError("conflict", None, "a move on a clock cannot be taken back")
         sides = self._with_moves(stored, stored.moves).sides
         own = [ply for ply, side in enumerate(sides) if side != stored.engine]
         if not own:
@@ -93,18 +99,20 @@ class GameService:
         for _ in range(DEEPEST):
             if game.over or game.to_move != game.engine:
                 return game
-            reply = engine.analyze(
-                game.as_request(),
-                level=game.level,
-                seed=game.seed,
-                time_ms=min(game.time_ms, self._limits.time_ms),
-            )
+            limit: dict[str, Any] = {"time_ms": min(game.time_ms, self._limits.time_ms)}
+            if game.clocks:
+                limit = {"clock_ms": game.clocks[game.to_move], "increment_ms": game.increment_ms}
+            reply = engine.analyze(game.as_request() | limit, level=game.level, seed=game.seed)
             if reply.stopped == "cancelled":
                 raise Unavailable("the engine's search was cut short, so nothing was stored")
-            game = self._with_moves(game, [*game.moves, reply.move])
+            game = run_clock(game)
+            game = game if game.flag else self._after(game, reply.move)
         raise RequestError(
             "internal", "game", f"the engine still had the turn after {DEEPEST} moves"
         )
+
+    def _after(self, game: Game | StoredGame, move: object) -> Game:
+        return with_increment(self._with_moves(game, [*game.moves, move]), game.to_move)
 
     def _with_moves(self, game: Game | StoredGame, moves: list[Any]) -> Game:
         return _game(game, describe(game.as_request() | {"moves": moves}, self._limits))
@@ -112,7 +120,8 @@ class GameService:
 
 def _game(options: GameOptions, position: Position) -> Game:
     position = _narrow(Position, position)
-    return Game(**vars(_narrow(GameOptions, options)), **vars(position), ply=len(position.moves))
+    terms = vars(_narrow(GameOptions, options))
+    return with_result(Game(**terms, **vars(position), ply=len(position.moves)))
 
 
 def _narrow(kind: type[T], whole: object) -> T:

@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass
 from plystorm.errors import RequestError
 from plystorm.games.wording import quoted
 from plystorm.web.positions import Play
+from plystorm.web.stored.clocks import Timed, run_clock
 from plystorm.web.stored.database import Database
 
 
 @dataclass(frozen=True)
-class GameOptions:
+class GameOptions(Timed):
     """Which game it is, and the terms on which it is played."""
 
     id: str
@@ -78,7 +79,7 @@ def _to_json(game: StoredGame) -> str:
 
 
 def _game(record: str) -> StoredGame:
-    return StoredGame(**json.loads(record))
+    return run_clock(StoredGame(**json.loads(record)))
 
 
 def _unknown(game_id: str) -> RequestError:

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,6 +18,7 @@ from plystorm.web.stored.game_store import GameOptions
 TERMS = "engine", "level", "seed", "time_ms", "markers"
 EXPORTED = (*TERMS, "created")
 """An export has these in `meta`, where markers are only for show and do not spell its board."""
+EXPORTED_ON_CLOCK = (*EXPORTED, "clock_ms", "increment_ms", "clocks")
 
 _TIME = "%Y-%m-%dT%H:%M:%SZ"
 
@@ -32,7 +34,29 @@ def new_terms(asked: Mapping[str, Any], limits: Limits) -> GameOptions:
     created = _read_time(exported.get("created"))
     usual = GameOptions(game_id, created, None, BEST_LEVEL, secrets.randbits(31), time_ms, None)
     given = {name: value for name, value in asked.items() if value is not None}
-    return changed_terms(usual, exported | given, limits)
+    return _with_clocks(changed_terms(usual, exported | given, limits), exported | given, limits)
+
+
+def _with_clocks(terms: GameOptions, asked: Mapping[str, Any], limits: Limits) -> GameOptions:
+    """They start now: full, or as an export left them."""
+
+    def read(name: str, value: object) -> Any:
+        return FIELD_READERS[name](name, value, limits)
+
+    if asked.get("clock_ms") is None:
+        if asked.get("increment_ms") is not None:
+            raise RequestError("bad_field", "increment_ms", "increment_ms needs clock_ms")
+        return terms
+    clock_ms, left = read("clock_ms", asked["clock_ms"]), asked.get("clocks") or {}
+    if not isinstance(left, dict):
+        raise RequestError("bad_field", "meta", "clocks must give the milliseconds of X and of O")
+    return replace(
+        terms,
+        clock_ms=clock_ms,
+        increment_ms=read("increment_ms", asked.get("increment_ms", 0)),
+        clocks={side: read("clock_ms", left.get(side, clock_ms)) for side in "XO"},
+        clocks_at=time.time(),
+    )
 
 
 def changed_terms(terms: GameOptions, asked: Mapping[str, Any], limits: Limits) -> GameOptions:
@@ -51,11 +75,11 @@ def changed_terms(terms: GameOptions, asked: Mapping[str, Any], limits: Limits) 
 
 def _read_time(text: object) -> str:
     try:
-        time = datetime.now(UTC) if text is None else datetime.strptime(str(text), _TIME)
+        when = datetime.now(UTC) if text is None else datetime.strptime(str(text), _TIME)
     except ValueError:
         message = f"created must be a time such as 2026-01-31T12:00:00Z, not {quoted(text)}"
         raise RequestError("bad_field", "meta", message) from None
-    return f"{time.replace(tzinfo=None).isoformat(timespec='seconds')}Z"
+    return f"{when.replace(tzinfo=None).isoformat(timespec='seconds')}Z"
 
 
 def _read_side(side: object) -> str | None:
