@@ -1,65 +1,50 @@
-"""Plays each level against the one three below it. Fails unless each wins more than it loses.
+"""Plays each level against the one below it. Fails unless each takes 55% to 80% of the points.
 
-    python -m benchmarks.tree.levels connect4 --depth 8 --games 100
+    python -m benchmarks.tree.levels othello --games 200 --fields 'time_ms=100'
 
-The sides take turns to begin, and game N has seed N. With no clock, a run repeats exactly.
+The game is a built-in one or an example. A run goes on where the same one stopped, and a larger
+--games adds to it. After a change to the search or to the levels, give --fresh.
 """
 
 import argparse
-import math
 import sys
-from collections import Counter
-from typing import Any
+from pathlib import Path
 
 import plystorm
+from plystorm.games.catalog import registry
+from plystorm.protocol.request import BEST_LEVEL
 
-GAP = 3
-
-
-def play(engine: plystorm.Engine, search: dict[str, Any], levels: dict[str, int]) -> str | None:
-    """The winner of one game. `levels` has the level of X and of O."""
-    moves: list[str | None] = []
-    while True:
-        reply = engine.analyze(search, moves=moves, level=levels["XO"[len(moves) % 2]])
-        if reply.after.over:
-            return reply.after.winner
-        moves.append(reply.move)
-
-
-def match(engine: plystorm.Engine, search: dict[str, Any], level: int, games: int) -> Counter[str]:
-    """The results of `level`."""
-    results: Counter[str] = Counter()
-    for seed in range(games):
-        strong, weak = "OX" if seed % 2 else "XO"
-        winner = play(engine, search | {"seed": seed}, {strong: level, weak: level - GAP})
-        results[{strong: "won", weak: "lost", None: "drawn"}[winner]] += 1
-    return results
-
-
-def chance_if_equal(won: int, lost: int) -> float:
-    """The sign test: how often one of two equal players would do this well."""
-    decided = won + lost
-    return sum(math.comb(decided, wins) for wins in range(won, decided + 1)) / 2.0**decided
+EXAMPLES = Path(__file__).parents[2] / "examples"
+LEAST_SHARE, MOST_SHARE = 0.55, 0.80
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game")
-    parser.add_argument("--depth", type=int, required=True)
-    parser.add_argument("--games", type=int, default=100, help="for each pair of levels")
+    parser.add_argument("--fields", default="time_ms=100", help="of both sides' requests")
+    parser.add_argument("--games", type=int, default=200, help="for each pair of levels")
+    parser.add_argument("--levels", type=int, nargs="+", default=range(BEST_LEVEL, 1, -1))
+    parser.add_argument("--threads", type=int, default=1, help="how many games to play at once")
+    parser.add_argument("--table-mb", type=int, default=16)
+    parser.add_argument("--fresh", action="store_true")
     arguments = parser.parse_args()
-    search = {"game": arguments.game, "depth": arguments.depth}
+    if (example := EXAMPLES / f"{arguments.game.partition(':')[0]}.py").exists():
+        registry.add_when_needed([str(example)])
 
-    beaten = True
-    print("levels   won drawn  lost  chance if equal")
-    with plystorm.Engine(threads=1) as engine:
-        for level in range(1 + GAP, 11):
-            results = match(engine, search, level, arguments.games)
-            won, drawn, lost = results["won"], results["drawn"], results["lost"]
-            chance = chance_if_equal(won, lost)
-            print(f"{level:2} v {level - GAP} {won:5} {drawn:5} {lost:5}  {chance:.1g}", flush=True)
-            beaten &= won > lost
-    sys.exit(0 if beaten else 1)
+    are_spaced = True
+    for level in arguments.levels:
+        result = plystorm.match(
+            f"{arguments.fields} level={level}",
+            f"{arguments.fields} level={level - 1}",
+            game=arguments.game,
+            games=arguments.games,
+            threads=arguments.threads,
+            table_mb=arguments.table_mb,
+            fresh=arguments.fresh,
+        )
+        print(f"{level:2} v {level - 1}  {result}", flush=True)
+        are_spaced &= LEAST_SHARE <= result.share <= MOST_SHARE
+    sys.exit(0 if are_spaced else 1)
 
 
 if __name__ == "__main__":

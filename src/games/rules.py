@@ -167,12 +167,8 @@ class Rules(Game[P]):
         return ()
 
     def rate_moves(self, state: P, moves: Sequence[str]) -> dict[str, int]:
-        """How good each move looks with no thought of a reply. The weaker levels go by this."""
-        after = {move: self.play(state, move) for move in moves}
-        return {
-            move: -self.evaluate(child) if self.result(child) is None else 0
-            for move, child in after.items()
-        }
+        """How good each move looks to a beginner. It runs anywhere, so it calls no user's code."""
+        return dict.fromkeys(moves, 0)
 
     def plies_left(self, state: P) -> int:
         """A search this deep is a solve."""

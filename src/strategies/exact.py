@@ -91,7 +91,7 @@ class ExactTree(SearchTree):
         moves = with_mirror_images(self.request, self.moves, values)
         line_from = partial(self._line_from, root, proofs)
         value = Value.best_of(proofs.values())
-        return RootMoves(value, moves, best, line_from, self.deepest, self.looks())
+        return RootMoves(value, moves, best, line_from, self.deepest)
 
     def _line_from(self, root: Node, proofs: Mapping[str, Value], move: str) -> list[str]:
         """The play that goes with a proof is that of the iteration which found it."""

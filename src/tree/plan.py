@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from plystorm.games.caches import holds_games
 from plystorm.games.rules import Rules
-from plystorm.protocol.request import BEST_LEVEL, SENDERS_FIELDS, Request
+from plystorm.protocol.request import SENDERS_FIELDS, Request
 from plystorm.scoring.contract import Scorer
 from plystorm.settings import Limits
 from plystorm.tree.search_tree import SearchTree
@@ -100,12 +100,10 @@ class Plan:
     scorer: Scorer
     placement: Placement
     budget: Budget
-    keeps_looks: bool
-    """Whether a slot must find how the moves look, since no other step may call the heuristic."""
 
     def new_tree(self, request: Request) -> SearchTree:
         kept_nodes = min(self.budget.stored_nodes, KEPT_NODES)
-        return self.strategy.tree(request, self.scorer, self.keeps_looks, kept_nodes)
+        return self.strategy.tree(request, self.scorer, kept_nodes)
 
 
 _SHAPE = [each.name for each in fields(Request) if each.name not in {"position", *SENDERS_FIELDS}]
@@ -121,12 +119,11 @@ def _plan(shape: tuple[Any, ...], allowance: Allowance) -> Plan:
     request = Request(position=None, **dict(zip(_SHAPE, shape, strict=True)))
     game, is_trusted = request.game, not request.game.is_plugin
     strategy = next(each for each in _strategies() if each.takes(request))
-    keeps_looks = not is_trusted and request.level < BEST_LEVEL
     seconds = min(request.time_ms or math.inf, allowance.time_ms) / 1000
     stopped = "time" if request.time_ms else "limit"
 
     quick = patient = 0.0
-    if strategy.is_quick and request.keep_plies == 1 and not (keeps_looks or request.fresh_table):
+    if strategy.is_quick and request.keep_plies == 1 and not request.fresh_table:
         due = math.inf if request.deadline_ms is None else request.deadline_ms / 1000
         if is_trusted:
             quick = patient = QUICK_SECONDS
@@ -138,7 +135,6 @@ def _plan(shape: tuple[Any, ...], allowance: Allowance) -> Plan:
         strategy.scorer(game),
         Placement(is_trusted, quick, patient),
         Budget(seconds, stopped, allowance.stored_nodes, request.fresh_table),
-        keeps_looks,
     )
 
 

@@ -20,8 +20,8 @@ def reply_fields(
     """The reply without `id` and `meta`: a final one, or with no `stopped` a progress report."""
     game, position, move, value = request.game, request.position, found.best, found.value
     scores = _scores(request, found, move) if move else []
-    if request.level < BEST_LEVEL and move and stopped and found.looks != {}:
-        move = choose_move(request, scores, found.looks)
+    if request.level < BEST_LEVEL and move and stopped:
+        move = choose_move(request, scores)
         value = value if move == found.best else found.moves[move]
     score, outcome, plies, exact = _headline(
         value, found.moves[move] if move else value, found.depth

@@ -20,8 +20,6 @@ class RootMoves:
     line_from: Callable[[str], list[str]]
     """The best play that is known, beginning with a move."""
     depth: int
-    looks: Mapping[str, int] | None = None
-    """For a level, if the game's own `rate_moves` may not be called."""
 
 
 def game_over(request: Request) -> RootMoves:

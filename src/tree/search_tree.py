@@ -9,7 +9,7 @@ from functools import partial
 from plystorm.games.rules import Position
 from plystorm.protocol.request import Request
 from plystorm.scoring.contract import Scorer
-from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, from_root, is_decisive, to_root
+from plystorm.scoring.score import HEURISTIC_LIMIT, SOLVE, WIN, from_root, to_root
 from plystorm.scoring.value import Range, Value
 from plystorm.tree.book_probe import book_of, book_results
 from plystorm.tree.iterations import Clock, Iteration
@@ -66,13 +66,8 @@ class SearchTree(ABC):
 
     prunes = True
 
-    def __init__(
-        self, request: Request, scorer: Scorer, keeps_looks: bool, kept_nodes: int
-    ) -> None:
-        """With `keeps_looks` the first iteration is never dropped, for a level to go by.
-
-        `keep_plies` stops listing an iteration's nodes once that has `kept_nodes`.
-        """
+    def __init__(self, request: Request, scorer: Scorer, kept_nodes: int) -> None:
+        """`keep_plies` stops listing an iteration's nodes once that has `kept_nodes`."""
         self.request = request
         self.scorer = scorer
         self.moves = legal_moves(request)
@@ -88,7 +83,6 @@ class SearchTree(ABC):
         self.changed: set[tuple[int, Path]] = set()
         """The nodes whose bounds, or whose children's, have changed since this was cleared."""
         self.time_policy = TimePolicy(request)
-        self._keeps_looks = keeps_looks
         self._room: defaultdict[int, int] = defaultdict(lambda: kept_nodes)
         self._solve_window = window_of(request, scorer) if self.prunes else (-WIN, WIN)
         if self.moves and self.prunes and (book := book_of(request)) is not None:
@@ -141,14 +135,6 @@ class SearchTree(ABC):
             ranges[node.line[0]] = node.lower, ranges[node.line[0]][1]
         values = {move: self.value_at(depth, *each) for move, each in ranges.items()}
         return self.value_at(depth, node.lower, most), values
-
-    def looks(self) -> dict[str, int] | None:
-        """Each move's heuristic value, if that is kept. Empty until a slot has found them all."""
-        if not self._keeps_looks:
-            return None
-        children = self.iterations[1].children if self.is_finished(1) else {}
-        values = {move: child.worth[1] for move, child in children.items()}
-        return {move: 0 if is_decisive(value) else value for move, value in values.items()}
 
     def root(self, depth: int) -> Node:
         """The root of an iteration, which begins here if it is new."""
@@ -214,7 +200,7 @@ class SearchTree(ABC):
     def merge(self, results: Iterable[NodeResult]) -> None:
         """Records results, parents before children, and folds them up to the root."""
         for depth, path, bounds, children in results:
-            lineage = self._lineage(depth, path) if self._is_wanted(depth) else None
+            lineage = self._lineage(depth, path) if depth >= self.deepest else None
             if lineage is None:
                 continue
             for node in lineage:
@@ -310,10 +296,7 @@ class SearchTree(ABC):
 
     def _drop_iterations_before(self, depth: int) -> None:
         self.deepest = depth
-        self.iterations = {at: root for at, root in self.iterations.items() if self._is_wanted(at)}
-
-    def _is_wanted(self, depth: int) -> bool:
-        return depth >= self.deepest or (depth == 1 and self._keeps_looks)
+        self.iterations = {at: root for at, root in self.iterations.items() if at >= depth}
 
     def _contradiction(self, depth: int, what: str) -> None:
         """Estimates may differ after an upgrade, and vary by nature unless they are minimax's."""

@@ -110,7 +110,7 @@ def test_a_fast_game_blocks_a_loss_however_it_is_cut_short(make_world, limits):
 
 
 @pytest.mark.parametrize("limits", [{"depth": 3}, {"depth": 3, "full_tree": True}])
-def test_a_level_goes_by_the_looks_that_a_slot_found(make_world, monkeypatch, limits):
+def test_a_level_goes_by_the_scores_alone(make_world, monkeypatch, limits):
     world = make_world("plain-othello", 0.001, ROUGH)
     asked = {f"r{seed}": OPENING | limits | {"level": 1, "seed": seed} for seed in range(4)}
     for key, fields in asked.items():

@@ -20,7 +20,7 @@ REQUESTS = [
     {"board": "AA.BB....", "markers": ["A", "B"]},
     {"board": "110220000", "depth": "2"},
     {"moves": "B2,A1", "depth": 1, "keep_plies": 2},
-    {"moves": "b2", "level": 3, "seed": 5},
+    {"moves": "b2 a1 a2", "level": 3, "seed": 5},
     {"board": "XXXOO...."},
     {"moves": "b2 a1", "full_tree": True},
     {"game": "mnk:4,3,3", "solve": True, "all_scores": True},

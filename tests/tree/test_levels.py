@@ -1,8 +1,12 @@
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
+from plystorm.protocol.parse import parse_request
+from plystorm.settings import Limits
+from plystorm.tree.level import choose_move
 from tests import plain_tictactoe as plain
 
 pytestmark = pytest.mark.usefixtures("own_games")
@@ -14,6 +18,17 @@ ABOUT_THE_RUN = {"nodes", "elapsed_ms", "redis_key"}
 def moves_over_seeds(engine, seeds=100, **fields):
     replies = engine.analyze_many({**fields, "seed": seed} for seed in range(seeds))
     return Counter(reply["move"] for reply in replies)
+
+
+def chosen(level, values, seeds=400):
+    """What a level picks, over many seeds, among estimates and such as ("loss", 8)."""
+    scores = []
+    for move, value in enumerate(values):
+        outcome, plies = value if isinstance(value, tuple) else (None, None)
+        score = (plain.WIN - plies) * (1 if outcome == "win" else -1) if outcome else value
+        scores.append({"move": str(move), "score": score, "outcome": outcome, "plies": plies})
+    request = parse_request({"game": "nim:2,3,4", "level": level}, Limits())
+    return [values[int(choose_move(replace(request, seed=seed), scores))] for seed in range(seeds)]
 
 
 def without(reply, names):
@@ -83,6 +98,41 @@ def test_near_threats_are_seen_before_distant_ones(embedded):
         return moves["c1"] + moves["a3"]
 
     assert forked(1) > forked(4) > forked(7) >= forked(9) == 0
+
+
+def test_errors_shrink_in_size_as_the_level_rises():
+    values = [0, -1, -3, -6, -10, -20, -40, -100, -110]
+    played = [chosen(level, values) for level in (1, 3, 5, 7, 9)]
+    errors = [[-value for value in each if value] for each in played]
+    sizes = [sum(each) / len(each) for each in errors]
+    assert sizes == sorted(sizes, reverse=True)
+    assert max(errors[0]) == 110
+    assert max(errors[-1]) <= 20
+    assert len(errors[-1]) > 100
+
+
+def test_level_nine_gives_no_man_away_even_if_no_smaller_error_is_on_offer():
+    assert set(chosen(9, [0, 0, -100, -100, -100])) == {0}
+    assert set(chosen(6, [0, 0, -100, -100, -100])) == {0, -100}
+
+
+def test_the_scale_of_the_scores_does_not_matter():
+    values = [7, 5, 4, 0, -9, ("loss", 12)]
+    scaled = [*(1000 + 64 * each for each in values[:-1]), values[-1]]
+    for level in (2, 8):
+        assert [values.index(each) for each in chosen(level, values, 100)] == [
+            scaled.index(each) for each in chosen(level, scaled, 100)
+        ]
+
+
+def test_a_distant_loss_is_overlooked_more_often_than_a_near_one():
+    played = Counter(chosen(8, [0, ("loss", 30), ("loss", 6), ("loss", 2)]))
+    assert played[0] > played["loss", 30] > 5 * played["loss", 6]
+    assert not played["loss", 2]
+
+
+def test_a_move_without_a_score_is_not_chosen():
+    assert set(chosen(1, [3, 1, None], 50)) == {3, 1}
 
 
 def test_a_beginner_prefers_moves_that_look_good(embedded):
