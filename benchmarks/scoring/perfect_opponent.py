@@ -8,30 +8,41 @@ BitBully varies its defence: no two games are the same. It takes any of its best
 
 import argparse
 import random
-from collections import Counter
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 from bitbully import BitBully, Board
 
 import plystorm
+from plystorm.engine.match.players import Choice, Turn, play_game
+from plystorm.engine.match.result import PlayedGame
+from plystorm.games.catalog import game_named
+
+GAME = game_named("connect4")
 
 
 def play(
     engine: plystorm.Engine, opponent: BitBully, time_ms: int, slack: int, rng: random.Random
-) -> tuple[str, list[plystorm.Reply]]:
-    """The game's moves, and our replies."""
-    moves, replies = "", []
-    while True:
-        replies.append(engine.analyze(game="connect4", moves=moves, time_ms=time_ms))
-        if replies[-1].move is None:
-            return moves, replies
-        moves += replies[-1].move
-        if replies[-1].after.over:
-            return moves, replies
-        scores = opponent.score_all_moves(Board([int(move) - 1 for move in moves]))
+) -> tuple[PlayedGame, list[plystorm.Reply]]:
+    """The game, and our replies."""
+    replies = []
+
+    def attack(turn: Turn) -> Choice:
+        replies.append(engine.analyze(game=GAME.name, moves=list(turn.moves), time_ms=time_ms))
+        return Choice(replies[-1].move)
+
+    def defend(turn: Turn) -> Choice:
+        scores = opponent.score_all_moves(Board([int(move) - 1 for move in turn.moves]))
         best = max(scores.values())
         # Slack never gives away a draw or a win.
         floor = best - slack if best < 0 else best
-        moves += str(1 + rng.choice(sorted(move for move in scores if scores[move] >= floor)))
+        return Choice(str(1 + rng.choice(sorted(move for move in scores if scores[move] >= floor))))
+
+    players = [
+        SimpleNamespace(time_control=None, join=lambda _, choose=each: nullcontext(choose))
+        for each in (attack, defend)
+    ]
+    return play_game(GAME, players, 0, [], GAME.cell_count), replies
 
 
 def main() -> None:
@@ -45,21 +56,23 @@ def main() -> None:
 
     rng, opponent = random.Random(options.seed), BitBully()
     games: dict[str, list[plystorm.Reply]] = {}
+    points: dict[str, float] = {}
     with plystorm.Engine(threads=options.threads) as engine:
         for _ in range(10 * options.games):
             engine.clear_table()
-            moves, replies = play(engine, opponent, options.time_ms, options.slack, rng)
-            games.setdefault(moves, replies)
+            game, replies = play(engine, opponent, options.time_ms, options.slack, rng)
+            games.setdefault(moves := "".join(game.moves), replies)
+            points[moves] = game.points
             if len(games) == options.games:
                 break
-    winners = Counter(replies[-1].after.winner for replies in games.values())
+    won, drawn, lost = map(list(points.values()).count, (1, 0.5, 0))
     every = [reply for replies in games.values() for reply in replies]
-    print(f"{len(games)} games: {winners['X']} won, {winners[None]} drawn, {winners['O']} lost")
+    print(f"{len(games)} games: {won} won, {drawn} drawn, {lost} lost")
     print(f"{len({moves[:12] for moves in games})} different openings of 12 plies")
     print(f"{sum(not reply.exact for reply in every)} of {len(every)} moves were played unsolved")
     print(f"the slowest move took {max(reply.elapsed_ms for reply in every):.0f} ms")
-    for moves, replies in games.items():
-        if replies[-1].after.winner != "X":
+    for moves in games:
+        if points[moves] < 1:
             print("not won:", moves)
 
 

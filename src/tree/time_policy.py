@@ -15,8 +15,8 @@ MOVES_TO_PLAN_FOR = 16
 INCREMENT_SHARE = 0.5
 """The rest is saved, so that the clock settles at several increments and not near zero."""
 MOST_TARGETS, MOST_OF_CLOCK = 4, 1 / 3
-MOVE_COST_MS, RESERVED_MOVES = 30, 60
-"""A reply through a cluster takes about this long even with no search. So many may yet be due."""
+MOVE_COST_MS, RESERVED_MOVES = 50, 100
+"""What a reply through a busy cluster takes with no search, and how many of those to save for."""
 
 # What the target is multiplied by, when the best move or its score has done this.
 CHANGED, FELL, STOOD = 1.6, 1.3, 0.7

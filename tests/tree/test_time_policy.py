@@ -41,11 +41,11 @@ def test_doubt_gets_more_time(growth):
     assert steady < seconds_taken(lambda depth: "a", lambda depth: -depth * depth, growth)
 
 
-@pytest.mark.parametrize(("increment_ms", "moves"), [(100, 1000), (0, 40)])
+@pytest.mark.parametrize(("increment_ms", "moves"), [(100, 1000), (0, 60)])
 def test_a_clock_outlasts_moves_that_all_take_their_longest(increment_ms, moves):
     left = 10_000
     for _ in range(moves):
-        left -= max(15, allowed_ms(request_on(left, increment_ms)))
+        left -= max(20, allowed_ms(request_on(left, increment_ms)))
         assert left > 100
         left += increment_ms
 
