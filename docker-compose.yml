@@ -71,6 +71,7 @@ services:
       - ./config.json:/mnt/config.json:ro,z
       - .:/root/checkout:ro,z
       - storm:/var/lib/plystorm
+      - learned:/var/lib/plystorm/learned
     healthcheck:
       test: plystorm cluster status --check
       interval: 20s
@@ -96,6 +97,7 @@ services:
       - ./config.json:/mnt/config.json:ro,z
       - .:/root/checkout:ro,z
       - games:/var/lib/plystorm
+      - learned:/var/lib/plystorm/learned
     healthcheck:
       test: python -c "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/healthz')"
       interval: 20s
@@ -105,5 +107,6 @@ services:
 volumes:
   games:
   kafka:
+  learned:
   redis:
   storm:

@@ -29,7 +29,15 @@ def copy_project(config: Path, checkout: Path, copies: Path, group: int) -> None
         for name in Settings.load().game_files:
             path = Path(os.path.relpath(name))
             if os.pardir not in path.parts:
-                copy_and_link(checkout / path, copies / path, path, group)
+                for each in [path, *learned_beside(path, checkout)]:
+                    copy_and_link(checkout / each, copies / each, each, group)
+
+
+def learned_beside(game_file: Path, checkout: Path) -> list[Path]:
+    """What `plystorm learn` kept, if it was put beside the game. Playing needs no more of it."""
+    folder = checkout / game_file.parent / "learned"
+    files = [*folder.glob("*/kept.json"), *folder.glob("*/*.network")]
+    return [each.relative_to(checkout) for each in files]
 
 
 def copy_and_link(source: Path, copy: Path, link: Path, group: int) -> None:

@@ -20,12 +20,14 @@ if TYPE_CHECKING:
     from plystorm.games.board import Board
     from plystorm.games.catalog import register_game
     from plystorm.games.game import Game
+    from plystorm.learning.learner import LearnResult, learn
 
 __all__ = [
     "ArrayGame",
     "Board",
     "Engine",
     "Game",
+    "LearnResult",
     "MatchResult",
     "Pending",
     "Reply",
@@ -35,6 +37,7 @@ __all__ = [
     "Unavailable",
     "best_move",
     "connect",
+    "learn",
     "match",
     "register_game",
 ]
@@ -45,6 +48,8 @@ _MODULES = {
     "Engine": "engine.embedded",
     "Game": "games.game",
     "register_game": "games.catalog",
+    "LearnResult": "learning.learner",
+    "learn": "learning.learner",
     "MatchResult": "engine.match.result",
     "match": "engine.match.sides",
     "Pending": "engine.pending",

@@ -21,6 +21,7 @@ COMMANDS = {
     "gomocup": "plystorm.cli.commands.gomocup:gomocup",
     "play": "plystorm.cli.commands.play:play",
     "review": "plystorm.cli.commands.review:review",
+    "learn": "plystorm.cli.commands.learn:learn",
     "match": "plystorm.cli.commands.match:match",
     "serve": "plystorm.cli.commands.serve:serve",
     "book": "plystorm.cli.commands.book:app",

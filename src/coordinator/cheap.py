@@ -62,7 +62,9 @@ def answer(
 def _fold(admitted: AdmittedRequest, scored: Any, now: float) -> tuple[str, Record, int]:
     moves, depth, (value, values, lines, nodes) = scored
     found = Value(*value), {move: Value(*each) for move, each in values.items()}, lines, nodes
-    reply = quick_reply(admitted.request, moves, depth, found, now - admitted.received)
+    reply = quick_reply(
+        admitted.request, admitted.plan, moves, depth, found, now - admitted.received
+    )
     # A built-in game's reply is ASCII, so this is what `reply_text` gives, in a tenth of its time.
     return msgspec.json.encode(reply).decode(), answered_root(reply), nodes
 

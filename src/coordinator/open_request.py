@@ -137,4 +137,5 @@ class OpenRequest(ABC):
     def _reply_fields(self, stopped: str | None, now: float) -> dict[str, Any]:
         admitted, state = self.admitted, self._state
         seconds = now - (state.started or admitted.received)
-        return reply_fields(admitted.request, self.tree.root_moves(), stopped, state.nodes, seconds)
+        found = self.tree.root_moves()
+        return reply_fields(admitted.request, admitted.plan, found, stopped, state.nodes, seconds)

@@ -45,7 +45,7 @@ from plystorm.settings import (
 from plystorm.store.node_records import stored_results
 from plystorm.store.redis_store import RedisStore
 from plystorm.timings import GIVE_UP_AFTER_SECONDS, KAFKA_CONNECT_SECONDS, PING_AFTER_SECONDS
-from plystorm.tree.admitted import AdmittedRequest, key_of
+from plystorm.tree.admitted import fingerprint_of, key_of
 from plystorm.tree.plan import Plan
 from plystorm.worker.leaf_search import SearchPool, TimeLeft
 
@@ -140,7 +140,7 @@ class Client(BaseEngine):
 
     def _start(self, ticket: Ticket, bulk: bool) -> None:
         key = ticket.key.encode()
-        fingerprint = AdmittedRequest(ticket.key, ticket.request, 0.0).fingerprint
+        fingerprint = fingerprint_of(ticket.request)
         if not self._tickets:
             self._heard_at = time.monotonic()
         message = f'{{"id":"{ticket.key}",{self._address}{fingerprint[1:]}'.encode()

@@ -74,7 +74,9 @@ class LongSolve:
         with self._locked():
             earlier = self._load(on_searched)
             if earlier and earlier.finished:
-                found = reply_fields(request, self._tree.root_moves(), "solved", 0, 0.0)
+                found = reply_fields(
+                    request, plan_of(request), self._tree.root_moves(), "solved", 0, 0.0
+                )
                 return Reply.addressed(found, request.id, None)
             with engine._store() as store:
                 self._take_over(store, earlier.request if earlier else "")

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, TypeVar
 
 from plystorm.errors import SetupError
@@ -12,7 +13,7 @@ from plystorm.games.caches import count_new_game, holds_games
 from plystorm.games.own.interpreted import ArrayPlugin
 from plystorm.games.own.open_spiel import OpenSpiel
 from plystorm.games.own.plugin import Plugin
-from plystorm.games.own.registry import GameClass, Registry, family_of
+from plystorm.games.own.registry import GameClass, Registry, family_of, file_of
 from plystorm.games.rules import Rules
 from plystorm.games.wording import quoted
 
@@ -97,7 +98,7 @@ def _plugin(name: str, family: str, argument: str | None) -> Plugin:
         plugin = wrapped(kind.name + ("" if argument is None else f":{argument}"), game, revision)
     except (Exception, SystemExit) as error:
         raise ValueError(f"{quoted(name)} is not supported: {str(error)[:500]}") from None
-    plugin.digests = digests
+    plugin.digests, plugin.folder = digests, Path(file_of(kind) or "game").absolute().parent
     return plugin
 
 

@@ -8,6 +8,7 @@ A game of marks in a row starts from `GridGame`, and `Plugin` makes `Rules` of a
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -107,6 +108,9 @@ class Rules(Game[P]):
     revision = 0
     """How often a plug-in's class had been replaced when these rules were made from it."""
     digests = Digests()
+    folder: Path | None = None
+    """That of a user's game's file."""
+    has_heuristic = True
     is_tiny = False
     """Whether any solve is quicker than a change of threads. Then every move is always scored."""
 

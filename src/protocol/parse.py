@@ -40,6 +40,8 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
         asked = next(name for name in SOLVE_FIELDS if options.get(name, False) is not False)
         message = f"depth cannot go with {asked}, which searches to the end"
         raise RequestError("bad_field", "depth", message)
+    if request.evaluator or request.network or request.self_play:
+        _check_evaluator(request)
     if request.increment_ms is not None and request.clock_ms is None:
         raise RequestError("bad_field", "increment_ms", "increment_ms needs clock_ms")
     if not has_limit:
@@ -48,6 +50,23 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
         request.all_scores = True
     request.drop_unwanted_past()
     return request
+
+
+def _check_evaluator(request: Request) -> None:
+    needs_network = "network" if request.network else "self_play" if request.self_play else None
+    if needs_network and request.evaluator not in (None, "learned"):
+        message = f"{needs_network} cannot go with the evaluator {request.evaluator}"
+        raise RequestError("bad_field", needs_network, message)
+    request.evaluator = "learned" if needs_network else request.evaluator
+    if request.evaluator == "learned" and request.game.search != "array":
+        message = f"{request.game.name} is no ArrayGame, so nothing can be learned for it"
+        raise RequestError("bad_field", "evaluator", message)
+    if (request.evaluator == "playouts" or request.self_play) and not request.is_for_play:
+        field = "self_play" if request.self_play else "evaluator"
+        message = (
+            f"{field} is for play on a clock, so it cannot go with depth, a solve or full_tree"
+        )
+        raise RequestError("bad_field", field, message.replace("evaluator is", "playouts are"))
 
 
 def with_defaults(defaults: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:

@@ -57,6 +57,7 @@ class Reply(dict[str, Any]):
     line = _Field[list[str]]()
     stopped = _Field[str | None]()
     depth = _Field[int]()
+    evaluator = _Field[str]()
     nodes = _Field[int]()
     elapsed_ms = _Field[float]()
     reached = _Field[bool | None]()

@@ -14,6 +14,7 @@ BEST_LEVEL = 10
 DEFAULT_TIME_MS = 1000
 MOST_KEPT_PLIES = 6
 MOST_LINES = 400
+MOST_SELF_PLAY = 20_000
 LONGEST_CLOCK_MS = 10**12
 
 
@@ -96,6 +97,16 @@ class Request:
         "A name. The search uses only what requests with the same name have proved.",
         values.read_name,
     )
+    evaluator: Literal["own", "playouts", "learned"] | None = _search(
+        "own, playouts or learned. Default: on a clock the strongest, and else own.",
+        values.read_evaluator,
+    )
+    network: str | None = _flagless(
+        "The checksum of a learned network. Default: the kept one.", values.read_checksum
+    )
+    self_play: int | None = _kind(role="limit")(
+        "For `learn`: play whole games, of this many moves in all.", WholeNumber(1, MOST_SELF_PLAY)
+    )
     clock_ms: int | None = _limit(
         "Time left on the mover's clock. The engine chooses how long to think.",
         Milliseconds(0, LONGEST_CLOCK_MS),
@@ -112,7 +123,9 @@ class Request:
     def is_for_play(self) -> bool:
         """Whether it asks for a good move in its game, and not for the value of its position."""
         is_solve = self.solve or self.weak or self.at_least is not None
-        return self.depth is None and not is_solve and not self.full_tree
+        # A tree that is kept to be looked at is plain minimax's, if the evaluator allows.
+        is_shown = self.keep_plies > 1 and self.evaluator != "playouts"
+        return self.depth is None and not (is_solve or is_shown or self.full_tree)
 
     def drop_unwanted_past(self) -> None:
         """Only a request for play keeps its game's history, and one whose game that has drawn."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from plystorm.errors import RequestError
 from plystorm.games.wording import is_unicode, quoted
+from plystorm.scoring.learned.home import EVALUATORS
 from plystorm.settings import REPLIES_TOPIC, Limits
 
 FieldReader = Callable[[str, Any, Limits], Any]
@@ -105,6 +106,18 @@ def read_name(field: str, value: object, _limits: Limits) -> str:
     if isinstance(value, str) and 0 < len(value) <= _LONGEST_NAME and is_unicode(value):
         return value
     raise _bad(field, f"must be text of 1 to {_LONGEST_NAME} characters, not {quoted(value)}")
+
+
+def read_evaluator(field: str, value: object, _limits: Limits) -> str:
+    if isinstance(value, str) and (name := value.strip().lower()) in EVALUATORS:
+        return name
+    raise _bad(field, f"must be own, playouts or learned, not {quoted(value)}")
+
+
+def read_checksum(field: str, value: object, _limits: Limits) -> str:
+    if isinstance(value, str) and re.fullmatch("[0-9a-f]{16}", value):
+        return value
+    raise _bad(field, f"must be the 16 hexadecimal digits that `learn` gave, not {quoted(value)}")
 
 
 def read_meta(field: str, meta: Any, limits: Limits) -> Any:

@@ -9,6 +9,7 @@ from plystorm.games.rules import Rules
 from plystorm.scoring.array.scorer import ArrayScorer
 from plystorm.scoring.contract import Scorer, Search
 from plystorm.scoring.grid_scorer import ConnectFourScorer, GomokuScorer, MnkScorer
+from plystorm.scoring.learned.home import OWN, Evaluator
 from plystorm.scoring.plugin.search import PluginScorer
 from plystorm.scoring.table import TranspositionTable
 
@@ -25,13 +26,18 @@ _SELECTIVE: dict[str, Callable[[Any], Scorer]] = {"gomoku": partial(GomokuScorer
 """The searches that have a second form, which plays better under a clock."""
 
 
-@holds_games(256)
-def scorer_for(game: Rules[Any]) -> Scorer:
-    return _EXACT[game.search](game)
+def scorer_for(game: Rules[Any], evaluator: Evaluator = OWN) -> Scorer:
+    """The exact search. A network takes the place of the game's heuristic."""
+    return _scorer_for(game, evaluator.network)
 
 
 @holds_games(256)
-def timed_scorer_for(game: Rules[Any]) -> Scorer:
+def _scorer_for(game: Rules[Any], network: str) -> Scorer:
+    return ArrayScorer(game, network) if network else _EXACT[game.search](game)
+
+
+@holds_games(256)
+def timed_scorer_for(game: Rules[Any], _evaluator: Evaluator = OWN) -> Scorer:
     """For a request that asks only for the best move within a time."""
     return _SELECTIVE[game.search](game) if game.search in _SELECTIVE else scorer_for(game)
 

@@ -61,6 +61,9 @@ class Search(Protocol):
     def stack(self, limit: int) -> list[Frame]:
         """Up to `limit` frames from the top, when paused. Once settled, the top one alone."""
 
+    def let_go(self) -> None:
+        """Frees what it need not keep until its next `start`."""
+
     def take_costly(self) -> bytes:
         """The table entries that solves have proved at some cost since the last call.
 

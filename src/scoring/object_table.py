@@ -20,13 +20,15 @@ class Memory:
         self.size = size
         self.bounds: dict[tuple[str, Hashable, int], tuple[int, int, str | None]] = {}
         """By game, state and depth: both bounds, and the move that secures the lower one."""
+        self.numbers: dict[tuple[str, Hashable], int] = {}
+        """By game and state: what stands for it in the compiled table."""
         self.solutions: list[tuple[str, Any, int]] = []
         """Of games that repeat, the latest first, each with its game and its bytes."""
         self._share = size // sharers
         self._in_bounds = self._in_lists = self._in_solutions = 0
 
     def make_room(self, size: int) -> None:
-        """For one more of `bounds`. They keep an eighth, whatever else needs the room."""
+        """For one more of `bounds` or `numbers`. They keep an eighth, whatever else needs room."""
         self._in_bounds += size
         room = self._share - self._in_lists - self._in_solutions
         if self._in_bounds > room and self._in_bounds > self._share // 8:
@@ -34,6 +36,7 @@ class Memory:
                 self._keep(self.solutions[:-1])
             else:
                 self.bounds.clear()
+                self.numbers.clear()
                 self._in_bounds = size
 
     def lend(self, size: int) -> None:
@@ -48,6 +51,7 @@ class Memory:
 
     def clear(self) -> None:
         self.bounds.clear()
+        self.numbers.clear()
         self._in_bounds = 0
         self._keep([])
 

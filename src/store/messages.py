@@ -52,7 +52,9 @@ class Job(NamedTuple):
     def owner(packed: bytes) -> AdmittedRequest:
         """Enough to report an error, even if the game cannot be read. Its request is a dummy."""
         key, fingerprint, *timing = unpack(packed)[0]
-        return replace(AdmittedRequest.from_wire(key, _DUMMY, *timing), _fingerprint=fingerprint)
+        return replace(
+            AdmittedRequest.from_wire(key, _DUMMY, *timing[:6]), _fingerprint=fingerprint
+        )
 
 
 class Report(NamedTuple):
@@ -72,6 +74,8 @@ class Report(NamedTuple):
     error: str | None = None
     wants_help_through: str | None = None
     """The sender's table, if other slots are idle and its search gains by their entries."""
+    played: bytes = b""
+    """Games of self-play."""
 
     def to_wire(self) -> tuple[Any, ...]:
         return (self.admitted.to_wire(), *self[1:])

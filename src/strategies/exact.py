@@ -43,13 +43,17 @@ class ExactTree(SearchTree):
         if request.depth is not None or not self.is_plain(deeper):
             return Iteration(deeper, clock.end)
 
-        span = self.time_policy.span(clock)
         shares = SOLVER_TURN_IF_ASKED if request.solve else SOLVER_TURN
-        begin, end = (clock.start + share * span for share in shares)
+        return self._deeper_or_solver(clock, now, shares, SOUND_DEPTH)
+
+    def _deeper_or_solver(
+        self, clock: Clock, now: float, shares: tuple[float, float], sound_depth: int
+    ) -> Iteration:
+        begin, end = (clock.start + share * self.time_policy.span(clock) for share in shares)
         if now >= end or end - begin < SHORTEST_SOLVER_TURN:
-            return Iteration(deeper, clock.end)
-        if self.deepest < SOUND_DEPTH and now < begin:
-            return Iteration(deeper, begin)
+            return Iteration(self.deepest + 1, clock.end)
+        if self.deepest < sound_depth and now < begin:
+            return Iteration(self.deepest + 1, begin)
         return Iteration(SOLVE, end)
 
     def reason_to_finish(self) -> str | None:

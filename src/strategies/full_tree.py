@@ -254,7 +254,7 @@ class _UnprunedTree(ExactTree):
 
 
 STRATEGY = Strategy(
-    precedence=2,
+    precedence=3,
     takes=lambda request: request.full_tree,
     scorer=scorer_for,
     tree=_UnprunedTree,

@@ -35,7 +35,7 @@ class SelectiveTree(ExactTree):
         return depth == SOLVE
 
     def value_at(self, depth: int, lower: int, upper: int) -> Value:
-        return Value.searched(depth, lower, upper, has_horizon=depth == SOLVE)
+        return Value.searched(depth, lower, upper, self.request.game.margins, depth == SOLVE)
 
     def root_moves(self) -> RootMoves:
         if not self.deepest or self.is_finished(SOLVE):
@@ -93,21 +93,24 @@ def _searched(root: Node) -> dict[str, Range]:
     }
 
 
-class _Leaf(LeafSearch):
+class SelectiveLeaf(LeafSearch):
     """One search finds all of the lines, and the nodes that are to be kept along the best."""
 
     def _start(self, search: Search) -> None:
         self._listed_plies = self._request.keep_plies
         if not self.leaf.path:
             selective = cast(SelectiveSearch, search)
-            selective.lines, selective.cooperates = self._request.lines or 1, True
+            selective.lines, selective.cooperates = self._lines(), True
         super()._start(search)
+
+    def _lines(self) -> int:
+        return self._request.lines or 1
 
     def _best_lines(self, search: Search) -> dict[str, list[str]]:
         return cast(SelectiveSearch, search).best_lines()
 
 
-class _HelpedSearch(OpenSearch):
+class HelpedSearch(OpenSearch):
     _helped_table: str | None = None
 
     def absorb(self, report: Report) -> None:
@@ -167,7 +170,7 @@ class _RunningHelper(RunningJob):
         return False
 
 
-def _take_up(job: Job, pool: SearchPool, now: Callable[[], float]) -> RunningJob:
+def take_up_helped(job: Job, pool: SearchPool, now: Callable[[], float]) -> RunningJob:
     running = (_RunningHelper if job.helps_through else RunningJob)(job, pool, now)
     running.can_use_help = running.whole and not job.helps_through
     return running
@@ -182,8 +185,8 @@ STRATEGY = Strategy(
     takes=_takes,
     scorer=timed_scorer_for,
     tree=SelectiveTree,
-    open_request=_HelpedSearch,
-    running_job=_take_up,
-    leaf_search=_Leaf,
+    open_request=HelpedSearch,
+    running_job=take_up_helped,
+    leaf_search=SelectiveLeaf,
     is_minimax=False,
 )

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -10,6 +11,7 @@ from plystorm.games.caches import holds_games
 from plystorm.games.catalog import game_named, registry
 from plystorm.protocol.position import position_fields
 from plystorm.protocol.request import SENDERS_FIELDS, Request
+from plystorm.scoring.learned.home import OWN, Evaluator
 from plystorm.tree.iterations import Clock
 from plystorm.tree.plan import USUAL_ALLOWANCE, Allowance, Plan, plan_of
 
@@ -28,6 +30,15 @@ def key_of(request_id: str | int) -> str:
     return _UNSAFE_IN_KEY.sub(lambda match: f"%{ord(match[0]):02X}", str(request_id))
 
 
+def fingerprint_of(request: Request) -> str:
+    """The request as JSON, without `id`, `meta` and `reply_to`."""
+    asked = position_fields(request.game, request.position)
+    for name, default in _DEFAULTS:
+        if (value := getattr(request, name)) != default:
+            asked[name] = value
+    return _JSON.encode(asked)
+
+
 @dataclass(slots=True)
 class AdmittedRequest:
     key: str
@@ -41,10 +52,13 @@ class AdmittedRequest:
     digest: str = _OURS
     """Of the rules under which a job, a report or a record was made. By default this process's."""
     _fingerprint: str = ""
+    evaluator: Evaluator | None = field(default=None, compare=False)
+    """It is chosen once, since `learn` may keep another at any time."""
     plan: Plan = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        self.plan = plan_of(self.request, self.allowance)
+        self.plan = plan_of(self.request, self.allowance, self.evaluator)
+        self.evaluator = self.plan.evaluator
         if self.digest == _OURS:
             self.digest = self.plan.identity.digest
 
@@ -62,17 +76,9 @@ class AdmittedRequest:
 
     @property
     def fingerprint(self) -> str:
-        """The request as JSON, without `id`, `meta` and `reply_to`.
-
-        Every write carries it, so that none lands on another request with the same id.
-        """
+        """Every write carries it, so that none lands on another request with the same id."""
         if not self._fingerprint:
-            request = self.request
-            asked = position_fields(request.game, request.position)
-            for name, default in _DEFAULTS:
-                if (value := getattr(request, name)) != default:
-                    asked[name] = value
-            self._fingerprint = _JSON.encode(asked)
+            self._fingerprint = fingerprint_of(self.request)
         return self._fingerprint
 
     def asks_as(self, other: "AdmittedRequest") -> bool:
@@ -81,7 +87,8 @@ class AdmittedRequest:
 
     def to_wire(self) -> tuple[Any, ...]:
         timing, (stored_nodes, time_ms) = (self.received, self.due, self.bulk), self.allowance
-        return self.key, self.fingerprint, *timing, stored_nodes, self.digest, time_ms
+        chosen = () if self.evaluator == OWN and self.plan.placement.in_bolts else (self.evaluator,)
+        return self.key, self.fingerprint, *timing, stored_nodes, self.digest, time_ms, *chosen
 
     @classmethod
     def from_wire(
@@ -94,11 +101,13 @@ class AdmittedRequest:
         stored_nodes: int = USUAL_ALLOWANCE.stored_nodes,
         digest: str = "",
         time_ms: int = USUAL_ALLOWANCE.time_ms,
+        evaluator: Sequence[str] = (),
     ) -> "AdmittedRequest":
         read = _request_with_past if '"moves":' in fingerprint else _request_without_past
         request = read(fingerprint, registry.revision)
         allowance = Allowance(stored_nodes, time_ms)
-        return cls(key, request, received, due, bulk, allowance, digest, fingerprint)
+        chosen = Evaluator(*evaluator) if evaluator else None
+        return cls(key, request, received, due, bulk, allowance, digest, fingerprint, chosen)
 
 
 def _request_in(fingerprint: str, _revision: int) -> Request:

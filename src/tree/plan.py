@@ -13,6 +13,7 @@ from plystorm.games.caches import holds_games
 from plystorm.games.rules import Rules
 from plystorm.protocol.request import SENDERS_FIELDS, Request
 from plystorm.scoring.contract import Scorer
+from plystorm.scoring.learned.home import OWN, Evaluator, learned, strongest
 from plystorm.settings import Limits
 from plystorm.tree.search_tree import SearchTree
 
@@ -77,7 +78,7 @@ class Strategy(NamedTuple):
     precedence: int
     takes: Callable[[Request], bool]
     """A request gets the highest that takes it, by its game and fields but not its position."""
-    scorer: Callable[[Rules[Any]], Scorer]
+    scorer: Callable[[Rules[Any], Evaluator], Scorer]
     tree: type[SearchTree]
     """Its iterations, how its results fold, and how it ranks the moves."""
     open_request: Callable[..., Any]
@@ -97,6 +98,7 @@ class Strategy(NamedTuple):
 class Plan:
     identity: Identity
     strategy: Strategy
+    evaluator: Evaluator
     scorer: Scorer
     placement: Placement
     budget: Budget
@@ -110,20 +112,31 @@ _SHAPE = [each.name for each in fields(Request) if each.name not in {"position",
 _shape_of = attrgetter(*_SHAPE)
 
 
-def plan_of(request: Request, allowance: Allowance = USUAL_ALLOWANCE) -> Plan:
-    return _plan(_shape_of(request), allowance)
+def plan_of(
+    request: Request, allowance: Allowance = USUAL_ALLOWANCE, evaluator: Evaluator | None = None
+) -> Plan:
+    """The `evaluator` is the one that was chosen at admission. Raises RequestError without it."""
+    return _plan(_shape_of(request), allowance, evaluator or _evaluator_of(request))
+
+
+def _evaluator_of(request: Request) -> Evaluator:
+    if request.evaluator is None:
+        return strongest(request.game) if request.game.is_plugin and request.is_for_play else OWN
+    is_learned = request.evaluator == "learned"
+    return learned(request.game, request.network) if is_learned else Evaluator(request.evaluator)
 
 
 @holds_games(1024)
-def _plan(shape: tuple[Any, ...], allowance: Allowance) -> Plan:
+def _plan(shape: tuple[Any, ...], allowance: Allowance, evaluator: Evaluator) -> Plan:
     request = Request(position=None, **dict(zip(_SHAPE, shape, strict=True)))
-    game, is_trusted = request.game, not request.game.is_plugin
+    game, is_trusted = request.game, not request.game.is_plugin and evaluator == OWN
     strategy = next(each for each in _strategies() if each.takes(request))
     seconds = min(request.time_ms or math.inf, allowance.time_ms) / 1000
     stopped = "time" if request.time_ms else "limit"
 
     quick = patient = 0.0
-    if strategy.is_quick and request.keep_plies == 1 and not request.fresh_table:
+    has_past = game.repetitions and request.is_for_play
+    if strategy.is_quick and request.keep_plies == 1 and not (request.fresh_table or has_past):
         due = math.inf if request.deadline_ms is None else request.deadline_ms / 1000
         if is_trusted:
             quick = patient = QUICK_SECONDS
@@ -132,7 +145,8 @@ def _plan(shape: tuple[Any, ...], allowance: Allowance) -> Plan:
     return Plan(
         Identity(game.name, *game.digests),
         strategy,
-        strategy.scorer(game),
+        evaluator,
+        strategy.scorer(game, evaluator),
         Placement(is_trusted, quick, patient),
         Budget(seconds, stopped, allowance.stored_nodes, request.fresh_table),
     )

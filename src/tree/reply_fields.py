@@ -8,6 +8,7 @@ from plystorm.games.rules import Position, Rules, other
 from plystorm.protocol.request import BEST_LEVEL, Request
 from plystorm.scoring.value import Value
 from plystorm.tree.level import choose_move
+from plystorm.tree.plan import Plan
 from plystorm.tree.root_moves import RootMoves
 
 _SIGNS = {"win": 1, "loss": -1}
@@ -15,7 +16,7 @@ _RANK = itemgetter(0)
 
 
 def reply_fields(
-    request: Request, found: RootMoves, stopped: str | None, nodes: int, seconds: float
+    request: Request, plan: Plan, found: RootMoves, stopped: str | None, nodes: int, seconds: float
 ) -> dict[str, Any]:
     """The reply without `id` and `meta`: a final one, or with no `stopped` a progress report."""
     game, position, move, value = request.game, request.position, found.best, found.value
@@ -41,6 +42,7 @@ def reply_fields(
         "after": position_status(game, game.play(position, move) if move else position),
         "stopped": stopped,
         "depth": found.depth,
+        "evaluator": plan.evaluator.name,
         "nodes": nodes,
         "elapsed_ms": int(seconds * 1_000_000) / 1000 if seconds > 0 else 0.0,
     }

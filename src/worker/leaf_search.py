@@ -6,7 +6,6 @@ from typing import NamedTuple
 from plystorm.games.rules import Position
 from plystorm.protocol.request import Request
 from plystorm.scoring.contract import Frame, Scorer, Search
-from plystorm.scoring.plugin.endless import WithEndlessSolves
 from plystorm.scoring.score import SOLVE, WIN, from_root, to_root
 from plystorm.scoring.table import MEGABYTE, TranspositionTable
 from plystorm.scoring.value import Range
@@ -57,8 +56,7 @@ class SearchPool:
             return scorer.new_search(self.table)
 
     def give_back(self, scorer: Scorer, search: Search) -> None:
-        if isinstance(search, WithEndlessSolves):
-            search.let_go()
+        search.let_go()
         if scorer not in self._idle and len(self._idle) >= MOST_IDLE_SCORERS:
             self._idle.clear()
         self._idle.setdefault(scorer, []).append(search)

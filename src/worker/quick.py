@@ -63,7 +63,7 @@ def answer_quickly(
     elif request.lines:
         return None  # a tree finds a few lines with less work than every move's value takes
     scored = score_moves(request, plan, moves, depth, pool, began + seconds)
-    return scored and quick_reply(request, moves, depth, scored, perf_counter() - began)
+    return scored and quick_reply(request, plan, moves, depth, scored, perf_counter() - began)
 
 
 def score_moves(
@@ -91,11 +91,11 @@ def score_moves(
 
 
 def quick_reply(
-    request: Request, moves: Sequence[str], depth: int, scored: Scored, seconds: float
+    request: Request, plan: Plan, moves: Sequence[str], depth: int, scored: Scored, seconds: float
 ) -> dict[str, Any]:
     value, values, lines, nodes = scored
     if not moves:
-        return reply_fields(request, game_over(request), "solved", 0, seconds)
+        return reply_fields(request, plan, game_over(request), "solved", 0, seconds)
     valued = len(moves) if request.all_scores else request.lines or 1
     is_solved = depth == SOLVE or are_settled(values.values(), valued, request.window)
     stopped = "solved" if is_solved else "depth" if depth == request.depth else "deadline"
@@ -108,7 +108,7 @@ def quick_reply(
         lambda move: list(lines.get(move, [move])),
         solved_depth(request, 0, lines[best]) if is_solved else depth,
     )
-    return reply_fields(request, found, stopped, nodes, seconds)
+    return reply_fields(request, plan, found, stopped, nodes, seconds)
 
 
 def _whole(

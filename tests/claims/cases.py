@@ -72,7 +72,10 @@ def random_fields(rng, position, oracle):
         "fresh_table": (0.1, f"table {rng.randrange(10**6)}"),
         "seed": (0.5, rng.randrange(100)),
     }
-    return fields | {name: each for name, (odds, each) in optional.items() if rng.random() < odds}
+    fields |= {name: each for name, (odds, each) in optional.items() if rng.random() < odds}
+    if rng.random() < (0.5 if game.is_plugin else 0.1):
+        fields["evaluator"] = "playouts" if limit == "clock" else "own"
+    return fields
 
 
 def random_game(rng, position, oracle):

@@ -49,6 +49,10 @@ class Judge:
         self.value = oracle.value(position, END)
         # Gomoku's heuristic is a trained network, of which there is no second copy.
         self.has_heuristic = "gomoku" not in self.game.name
+        # A search for play gives estimates that are not minimax's.
+        limits = {"depth", "solve", "weak", "at_least", "full_tree", "keep_plies"} & fields.keys()
+        if fields.get("evaluator") == "playouts" or (self.game.is_plugin and not limits):
+            self.has_heuristic = False
 
     def reply(self, reply):
         assert reply["status"] in ("done", "progress"), reply

@@ -6,12 +6,15 @@
 import json
 import random
 from concurrent.futures import wait
+from copy import copy
 
 import pytest
 
 import plystorm
 from plystorm.engine.review import review_game
 from plystorm.engine.trees.shown import tree_so_far
+from plystorm.games.catalog import game_named
+from plystorm.learning.self_play import write_network
 from plystorm.protocol.parse import LIMIT_FIELDS, parse_request
 from plystorm.protocol.reply import Reply
 from plystorm.protocol.request import DECLARED, SENDERS_FIELDS
@@ -20,7 +23,9 @@ from plystorm.store.memory_store import MemoryStore
 from plystorm.store.node_records import stored_results
 from tests.claims import judge
 from tests.claims.cases import random_case, random_fields, random_game
+from tests.claims.oracle import Oracle
 from tests.coordinator import hostile
+from tests.learning.networks import plain_score, random_network
 
 pytestmark = pytest.mark.usefixtures("own_games")
 
@@ -148,10 +153,30 @@ def test_on_the_cluster(cluster, requests):
         check_engine(client, requests(0.05))
 
 
+@pytest.mark.parametrize("name", ["array-jumble", "array-margin-jumble"])
+def test_with_a_network(name, embedded, home):
+    """With `depth` its scores are plain minimax's over the network, here worked out in NumPy."""
+    game, rng = game_named(name), random.Random(0)
+    network = random_network(game, unit=20.0 if game.margins else 1.0)
+    checksum, rules = write_network(game, network), copy(game)
+    rules.evaluate = lambda position: round(plain_score(game, network, position) / network.unit)
+    for _ in range(15):
+        position = game.parse(f"{rng.randrange(2000)} {rng.randrange(10, 56)}")
+        oracle = Oracle(rules, position)
+        for _ in range(8):
+            fields = random_fields(rng, position, oracle) | {"evaluator": None, "network": checksum}
+            if fields.get("depth", 0) > 5:
+                fields["depth"] = 5
+            judge.Judge(oracle, position, fields).reply(reply := embedded.analyze(fields))
+            assert reply.evaluator == "learned"
+        fields = {"game": name, "board": game.format(position), "network": checksum}
+        judge.Judge(oracle, position, fields).reply(embedded.analyze(fields, self_play=1))
+
+
 def test_every_field_is_in_the_mix():
     rng, used = random.Random(0), {"moves", *SENDERS_FIELDS}
     for _ in range(40):
         case = random_case(rng)
         used.update(*(random_fields(rng, *case) for _ in range(10)))
-    # These two only spell a board.
-    assert DECLARED.keys() - used == {"markers", "order"}
+    # Two only spell a board, and two have the test above.
+    assert DECLARED.keys() - used == {"markers", "order", "network", "self_play"}

@@ -12,7 +12,7 @@ from plystorm import scoring
 from plystorm.errors import SetupError
 from plystorm.games.catalog import game_named
 from plystorm.games.grid import Position
-from plystorm.scoring.catalog import new_search, scorer_for
+from plystorm.scoring.catalog import _scorer_for, new_search, scorer_for
 from plystorm.scoring.grid_scorer import ConnectFourScorer, supported_lanes
 from plystorm.scoring.score import SOLVE, WIN, from_root
 from plystorm.scoring.table import TranspositionTable
@@ -222,4 +222,4 @@ def test_a_checkout_that_is_not_compiled_says_what_to_do(name, monkeypatch, tmp_
         if module.startswith("plystorm.scoring._"):
             monkeypatch.delitem(sys.modules, module)
     with pytest.raises(SetupError, match=r"not compiled.*pip.*make run"):
-        scorer_for.__wrapped__(game_named(name))  # Past the cache, which holds loaded kernels.
+        _scorer_for.__wrapped__(game_named(name), "")  # Past the cache, which holds loaded kernels.

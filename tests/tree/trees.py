@@ -7,4 +7,4 @@ def new_tree(request):
 
 
 def reply_of(tree, stopped):
-    return reply_fields(tree.request, tree.root_moves(), stopped, 0, 0.0)
+    return reply_fields(tree.request, plan_of(tree.request), tree.root_moves(), stopped, 0, 0.0)

@@ -1,4 +1,5 @@
-"""Trains gomoku's network, which src/scoring/gomoku/network.pxi describes, by Adam.
+"""Trains gomoku's network, which src/scoring/gomoku/network.pxi describes,
+with the trainer of `plystorm learn`.
 
 The score learns the chance of winning that later searches saw, and the ranks learn which move the
 search chose. Training is in floating point, and `rounded` gives the whole numbers that are played.
@@ -19,6 +20,7 @@ from benchmarks.scoring.gomoku.samples import (
     POINTS,
     Samples,
 )
+from plystorm.learning.adam import Adam
 from plystorm.scoring.gomoku_weights import Weights
 
 SHAPES, TWO, FEATURES, HIDDEN = 13, 4, 32, 32
@@ -161,7 +163,7 @@ def slopes_of(network: Network, batch: tuple, chosen, targets) -> tuple[Network,
 
 def fit(network: Network, samples: Samples, steps: int, rate: float = 0.008) -> Network:
     network = {name: each.copy() for name, each in network.items()}
-    momentum, power = ({name: 0 * each for name, each in network.items()} for _ in range(2))
+    adam = Adam(network, decay=0.01)
     firsts, random = np.cumsum(samples.counts) - samples.counts, np.random.default_rng(steps)
     losses = []
     for step in range(1, steps + 1):
@@ -169,12 +171,7 @@ def fit(network: Network, samples: Samples, steps: int, rate: float = 0.008) -> 
         batch = samples.cells, firsts[some], samples.counts[some]
         slopes, loss = slopes_of(network, batch, samples.chosen[some], samples.targets[some])
         losses.append(loss)
-        pace = rate * min(step / 100, 1 - step / steps)
-        for name, slope in slopes.items():
-            momentum[name] += 0.1 * (slope - momentum[name])
-            power[name] += max(0.005, 1 / step) * (slope**2 - power[name])
-            network[name] -= pace * momentum[name] / (np.sqrt(power[name]) + 1e-4)
-            network[name] *= 1 - 0.01 * pace
+        adam.step(slopes, rate * (1 - step / steps))
     error, surprise = np.mean(losses[-steps // 20 :], 0)
     print(f"{len(firsts)} positions: error {error**0.5:.4f}, surprise {surprise:.3f}", flush=True)
     return network

@@ -106,7 +106,13 @@ class Side:
         admitted = AdmittedRequest("", self.request, 0.0)
         where = "cluster" if cluster else table_mb
         self.identity = json.dumps(
-            [admitted.fingerprint, admitted.plan.identity, where, version("plystorm")]
+            [
+                admitted.fingerprint,
+                admitted.plan.identity,
+                admitted.evaluator,
+                where,
+                version("plystorm"),
+            ]
         )
         if cluster:
             self._fields["fresh_table"] = os.urandom(8).hex()

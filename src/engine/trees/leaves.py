@@ -26,7 +26,7 @@ class OutOfTime(Exception):
 def on_this_thread(
     request: Request, plan: Plan, depth: int, time_left: TimeLeft, pool: SearchPool
 ) -> LeafBounds:
-    scorer, pool = scorer_for(request.game), pool.within(plan.budget.table)
+    scorer, pool = scorer_for(request.game, plan.evaluator), pool.within(plan.budget.table)
     book = book_of(request) if depth == SOLVE else None
 
     def search_leaf(path: Path, position: Position, window: Range) -> Range:
@@ -46,7 +46,7 @@ def on_slots(
     request: Request, depth: int, time_left: TimeLeft, ask: Callable[..., Reply]
 ) -> LeafBounds:
     """Each leaf's parent is a request of its own, for the values of all of its moves."""
-    game = request.game
+    game, is_learned = request.game, request.evaluator == "learned"
 
     @cache
     def scores_in(parent: Position, ply: int) -> dict[str, int]:
@@ -54,6 +54,7 @@ def on_slots(
             raise OutOfTime
         fields = {**game_fields(game), "board": game.format(parent), "to_move": parent.to_move}
         fields |= {"solve": True} if depth == SOLVE else {"depth": depth - ply}
+        fields |= {"network": request.network, "evaluator": "learned"} if is_learned else {}
         try:
             reply = ask(fields, all_scores=True, fresh_table=request.fresh_table, timeout=seconds)
         except Unavailable:

@@ -25,6 +25,7 @@ class ArrayPlugin(Plugin):
     def __init__(self, name: str, game: ArrayGame, revision: int = 0) -> None:
         super().__init__(name, Interpreted(game), revision)
         self.has_extra_turns = True
+        self.has_heuristic = game.evaluate is not ArrayGame.evaluate
 
     @property
     def written(self) -> ArrayGame:

@@ -1,6 +1,7 @@
 """OpenSpiel's games, as `openspiel:NAME`. A board is the numbers of the actions played so far."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -59,11 +60,7 @@ class OpenSpiel(Game[str]):
 
     def result(self, state: str) -> int | None:
         played = self._played(state)
-        if not played.state.is_terminal():
-            return None
-        returns = played.state.returns()
-        lead = returns[played.player] - returns[1 - played.player]
-        return int(lead > 0) - int(lead < 0)
+        return sign(played.state.returns(), played.player) if played.state.is_terminal() else None
 
     def parse(self, text: str) -> str:
         actions = re.findall(r"[^\s,\[\]]+", text.strip().removeprefix(START))
@@ -73,6 +70,18 @@ class OpenSpiel(Game[str]):
 
     def format(self, state: str) -> str:
         return state or START
+
+    def native(self, state: str) -> tuple[Any, int]:
+        """OpenSpiel's own state, and the number of the player to move."""
+        played = self._played(state)
+        return played.state, played.player
+
+    def random_play(self, seed: int) -> Callable[[Any], list[float]]:
+        """A function that plays a copy of a native state out in C++, and gives the returns."""
+        import pyspiel
+
+        bots = [pyspiel.make_uniform_random_bot(player, seed + player) for player in (0, 1)]
+        return lambda state: pyspiel.evaluate_bots(state.clone(), bots, 0)
 
     def _played(self, board: str) -> _Played:
         if not (kept := _kept(self, board)):
@@ -87,6 +96,11 @@ class OpenSpiel(Game[str]):
                 played.player = played.player_in(state)
             kept.append(played)
         return kept[0]
+
+
+def sign(returns: list[float], player: int) -> int:
+    lead = returns[player] - returns[1 - player]
+    return int(lead > 0) - int(lead < 0)
 
 
 @lru_cache(KEPT_STATES)

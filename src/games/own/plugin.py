@@ -41,6 +41,7 @@ class Plugin(Rules[PluginPosition]):
         self.game = game
         self.revision = revision
         self.margins = game.margins is True
+        self.has_heuristic = getattr(game.evaluate, "__func__", None) is not Game.evaluate
         self.repetitions = declared_count(self.written, "repetitions") or 0
         if has_symmetries(type(self.written)):
             self.symmetries = declared_count(self.written, "symmetries") or 1

@@ -173,6 +173,11 @@ def _check_class(game: GameClass) -> None:
             raise SetupError(f"{_origin(game)}: {method} is compiled, so it needs @staticmethod")
 
 
+def file_of(game: GameClass) -> str | None:
+    """A notebook's class has none."""
+    return getattr(sys.modules.get(game.__module__), "__file__", None)
+
+
 def _origin(game: GameClass) -> str:
-    file = getattr(sys.modules.get(game.__module__), "__file__", None)
+    file = file_of(game)
     return f"{game.__qualname__} in {Path(file).resolve() if file else game.__module__}"

@@ -69,7 +69,7 @@ def _compile(game: type[ArrayGame]) -> Compiled | str:
         function.__qualname__ += f"_{number}_{digest}"
     jit = numba.cfunc(_SIGNATURE, cache=True, boundscheck=True)
     try:
-        with _caching_in(home_folder() / "compiled"):
+        with caching():
             return Compiled(jit(advance), rules_digest)
     except Exception as error:
         return _explain(error, binder.functions)
@@ -172,9 +172,9 @@ def _is_table(items: tuple[Any, ...]) -> bool:
 
 
 @contextmanager
-def _caching_in(folder: Path) -> Iterator[None]:
-    """If the folder cannot be written, Numba turns to places of its own."""
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+def caching() -> Iterator[None]:
+    """Under the home folder. If that cannot be written, Numba turns to places of its own."""
+    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(home_folder() / "compiled")
     try:
         yield
     finally:

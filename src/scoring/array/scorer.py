@@ -6,10 +6,12 @@ from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
 
+from plystorm.errors import RequestError
 from plystorm.games.array_game import ArrayGame
 from plystorm.games.own.digest import digest_of
 from plystorm.games.own.interpreted import ArrayPlugin
 from plystorm.games.own.registry import GameClass
+from plystorm.games.rules import Rules
 from plystorm.scoring.contract import Search
 from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.plugin.search import PluginScorer
@@ -17,6 +19,7 @@ from plystorm.scoring.table import TranspositionTable
 
 log = logging.getLogger(__name__)
 
+INSTALL = "pip install 'plystorm[jit]'"
 NODES_PER_LISTED_STATE = 500
 """The kernel searches about so many while Python lists one state of a game that repeats."""
 
@@ -24,6 +27,11 @@ NODES_PER_LISTED_STATE = 500
 class ArrayScorer(PluginScorer):
     splits = True
     _plugin: ArrayPlugin
+
+    def __init__(self, game: Rules[Any], network: str = "") -> None:
+        """With a network's checksum, that network is the heuristic."""
+        super().__init__(game)
+        self._network = network
 
     def prepare(self) -> None:
         self.splits = self._rules is not None
@@ -38,17 +46,32 @@ class ArrayScorer(PluginScorer):
         """None without Numba."""
         return self._rules and load_kernel("_array").Search(self._rules, table)
 
-    @cached_property
-    def _rules(self) -> Any:
+    def kernel_rules(self, kernel: str) -> Any:
+        """The compiled rules, for that kernel. None without Numba."""
         game = self._plugin
         if (compiler := _compiler()) is None:
+            if self._network:
+                raise RequestError("internal", "evaluator", f"a network needs Numba: {INSTALL}")
             return None
         compiled = compiler.compile_rules(type(game.game.rules))
         if isinstance(compiled, str):
             raise game.fault(compiled)
         # The same on every host, so that they can share entries, and new when the rules are.
-        tag = int(digest_of([compiled.digest, game.margins, game.game.size])[:16], 16)
-        return load_kernel("_array").Rules(game, compiled.function.address, tag)
+        identity = [compiled.digest, game.margins, game.game.size, kernel, self._network]
+        parts = game, compiled.function.address, game.game.size, int(digest_of(identity)[:16], 16)
+        return load_kernel(kernel).Rules(*parts, self._compiled_network)
+
+    @cached_property
+    def _rules(self) -> Any:
+        return self.kernel_rules("_array")
+
+    @cached_property
+    def _compiled_network(self) -> Any:
+        if not self._network:
+            return None
+        from plystorm.scoring.learned.compiled import load_network
+
+        return load_network(self._game, self._network)
 
 
 def compile_ahead(games: Iterable[GameClass]) -> None:
@@ -67,8 +90,9 @@ def _compiler() -> ModuleType | None:
     except ImportError as error:
         log.warning(
             "An ArrayGame's rules run as Python, hundreds of times slower (%s). "
-            "To compile them: pip install 'plystorm[jit]'",
+            "To compile them: %s",
             error,
+            INSTALL,
         )
         return None
     return compiler

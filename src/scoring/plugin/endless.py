@@ -75,8 +75,7 @@ class WithEndlessSolves:
     def let_go(self) -> None:
         """Frees what an unfinished search holds. Its generators would keep it in a cycle."""
         self._steps = None
-        if let_go := getattr(self._search, "let_go", None):
-            let_go()
+        self._search.let_go()
 
     def bounds(self) -> tuple[int, int]:
         return (self._lower, self._upper) if self._steps else self._search.bounds()

@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from plystorm.games.own.digest import digest_of
+from plystorm.games.own.open_spiel import OpenSpiel
 from plystorm.games.own.plugin import Plugin, PluginPosition
 from plystorm.games.rules import Position, Rules
 from plystorm.scoring.contract import Frame, Search
@@ -13,6 +14,7 @@ from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.object_table import Memory, Scales
 from plystorm.scoring.plugin.alpha_beta import AlphaBeta
 from plystorm.scoring.plugin.endless import LONGEST_LINE, WithEndlessSolves
+from plystorm.scoring.plugin.stepper import OpenSpielStepper, Stepper
 from plystorm.scoring.score import SOLVE, WIN
 from plystorm.scoring.table import TranspositionTable
 
@@ -42,6 +44,13 @@ class PluginScorer:
     def next_target(self, position: Position, lower: int, upper: int) -> int | None:
         solve_target = load_kernel("_array").solve_target
         return int(solve_target(lower, upper, self._game.margins)) if lower < upper else None
+
+    def in_python(self, table: TranspositionTable, for_playouts: bool) -> tuple[Any, Stepper]:
+        """The rules, as the searches for play take them."""
+        is_native = for_playouts and isinstance(self._plugin.game, OpenSpiel)
+        parts = self._game, self._plugin, self._tag, table.objects, self._scales
+        rules = load_kernel("_play").python_rules(self._game, int(self._tag[:16], 16))
+        return rules, (OpenSpielStepper if is_native else Stepper)(*parts)
 
     def _with_endless_solves(
         self, search: Search, table: TranspositionTable, nodes_per_state: int

@@ -5,14 +5,12 @@ from libc.string cimport memmove
 
 from array_types cimport *
 
-from plystorm.games import array_game, rules as any_rules
 from plystorm.scoring.plugin.endless import LONGEST_LINE, Endless
 
-cdef int DEEPEST = any_rules.DEEPEST
-cdef int MOST_MOVES = array_game.MOST_MOVES
 cdef int LINE_NODES = 4000  # to find the best play again where the table has lost it
 
 include "base_search.pxi"
+include "user_rules.pxi"
 include "follower.pxi"
 include "table.pxi"
 include "nodes.pxi"
@@ -21,37 +19,23 @@ include "root.pxi"
 
 
 @cython.final
-cdef class Rules:
-    """A game as the kernel sees it, shared by all its searches."""
-
-    cdef Advance advance
-    cdef Word tag
-    cdef object game
-
-    def __init__(self, game, size_t address, Word tag):
-        self.game, self.advance, self.tag = game, <Advance>address, tag
-
-
-@cython.final
 cdef class Search(BaseSearch):
     def __init__(self, Rules rules, table):
         cdef State *state = &self.state
         super().__init__(rules, table, clock_interval=32)
-        state.advance, state.tag = rules.advance, rules.tag
-        state.size, state.margins = rules.game.game.size, rules.game.margins
+        state.game = rules.game_for(self)
         state.table = hashed_table(table)
         cdef int plies = DEEPEST + 2
-        cdef Number *integers = <Number *>self.allocate(plies * state.size, sizeof(Number))
-        state.out = <Number *>self.allocate(MOST_MOVES, sizeof(Number))
+        cdef Number *integers = <Number *>self.allocate(plies * state.game.size, sizeof(Number))
         state.root = <Node *>self.allocate(plies, sizeof(Node))
         state.root.moves = <Move *>self.allocate(plies * MOST_MOVES, sizeof(Move))
         for ply in range(plies):
-            state.root[ply].ply, state.root[ply].integers = ply, integers + ply * state.size
+            state.root[ply].ply, state.root[ply].integers = ply, integers + ply * state.game.size
 
     def start(self, position, int depth, int alpha, int beta):
         cdef State *state = &self.state
         check_question(depth, alpha, beta)
-        for at in range(state.size):
+        for at in range(state.game.size):
             state.root.integers[at] = position.state[at]
         memset(state.history, 0, sizeof(state.history))
         for ply in range(DEEPEST + 2):
@@ -73,15 +57,14 @@ cdef class Search(BaseSearch):
         """After any move: the state, whether it is an extra turn, the moves and the score."""
         cdef State *state = &self.state
         cdef Number *after = state.root.integers
-        cdef Found found = Found(0, 0, 0)
-        for at in range(state.size):
+        cdef Found found
+        for at in range(state.game.size):
             after[at] = integers[at]
         steps = EVALUATE if move is None else EVALUATE | PLAY
-        failed = state.advance(after, state.size, move or 0, steps, state.out, &found)
-        if failed or not 0 <= found.count <= MOST_MOVES:
+        if not call(&state.game, after, move or 0, steps, &found):
             return None
-        moves = [state.out[at] for at in range(found.count)]
-        return tuple([after[at] for at in range(state.size)]), found.again != 0, moves, found.score
+        moves = [state.game.out[at] for at in range(found.count)]
+        return tuple([after[at] for at in range(state.game.size)]), found.again != 0, moves, found.score
 
     def perft(self, position, int depth):
         """The lines of so many plies. A game that ends sooner counts once."""
@@ -97,7 +80,7 @@ cdef class Search(BaseSearch):
         PyErr_CheckSignals()
         cdef long long lines = 0
         for at in range(node.move_count):
-            node.moves[at].code = self.state.out[at]
+            node.moves[at].code = self.state.game.out[at]
         node[1].moves = node.moves + node.move_count
         for at in range(node.move_count):
             make_child(&self.state, node, node.moves + at, 0)
@@ -112,14 +95,14 @@ cdef class Search(BaseSearch):
             raise Endless
         if state.fault:
             ply = max(state.faulty.ply - 1, 0)
-            integers = tuple([state.root[ply].integers[at] for at in range(state.size)])
+            integers = tuple([state.root[ply].integers[at] for at in range(state.game.size)])
             move = None if state.faulty == state.root else state.faulty_move
-            raise self.rules.game.explain_failure(integers, move)
+            raise self.rules.plugin.explain_failure(integers, move)
         return 0
 
 
 cdef str move_name(Search search, Node *node, int index):
-    return search.rules.game.move_name(node.moves[index].code)
+    return search.rules.plugin.move_name(node.moves[index].code)
 
 
 cdef list listed_moves(Search search, Node *node):
@@ -140,10 +123,10 @@ cdef bint follow_line(Search follower, State *source, int plies, long long spent
     cdef State *state = &follower.state
     cdef Node *root = state.root
     cdef Move move = source.root.moves[best_move(source.root)]
-    memmove(root.integers, source.root.integers, state.size * sizeof(Number))
+    memmove(root.integers, source.root.integers, state.game.size * sizeof(Number))
     root.depth, state.solving = source.root.depth, source.solving
     make_child(state, root, &move, 0)
-    memcpy(root.integers, root[1].integers, state.size * sizeof(Number))
+    memcpy(root.integers, root[1].integers, state.game.size * sizeof(Number))
     cdef int value = from_root(move.lower if root[1].again else -move.lower, 1)
     start_search(state, root[1].depth, value - 1, value)
     return root.move_count and search_root(state, LINE_NODES - spent) and root.lower >= value

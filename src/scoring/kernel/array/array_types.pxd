@@ -1,30 +1,15 @@
 # The data of the search for any ArrayGame. On the stack, wins are counted from the root.
 
 from common_types cimport CostlyList, HashedTable, Key
-from machine cimport Number, Word
+from machine cimport Number
+from rules_types cimport Game
 
 cdef enum:
     LARGE_NODES = 16
     HISTORY_BITS = 12
 
-# What a call of the rules is to do besides listing the moves. compiler.py has the same numbers.
-cdef enum:
-    PLAY = 1
-    EVALUATE = 2
-    SYMMETRIC = 4           # in place of PLAY, with the image's number as the move
-
 cdef enum Fault:
     NO_FAULT, RULES_FAILED, ENDLESS
-
-cdef struct Found:
-    Number again
-    Number count
-    Number score            # the result if there are no moves, or else the heuristic if asked
-
-# The compiled rules: they change `integers` in place, and return 0 unless they raised.
-ctypedef Number (*Advance)(
-    Number *integers, Number size, Number move, Number steps, Number *out, Found *found
-) noexcept nogil
 
 cdef struct Entry:
     int lower, upper
@@ -51,15 +36,12 @@ cdef struct Node:
     long long usual_nodes   # 16 times a running mean of the size of its subtree
 
 cdef struct State:
-    Advance advance
-    int size
-    bint margins, solving
+    Game game
+    bint solving
     bint has_extra_turns    # as far as this search has seen
-    Word tag                # keeps games apart in the table
     HashedTable table
     Node *root
     Node *top               # NULL between searches of the root
-    Number *out
     int alpha, beta
     long long nodes         # the positions made by the rules, also those made only to order moves
     Fault fault

@@ -2,10 +2,10 @@
 
 
 cdef inline void make_child(State *state, Node *node, Move *move, int steps) noexcept nogil:
-    """Plays the move into the next node. Its moves are left in `state.out`."""
+    """Plays the move into the next node. Its moves are left in `state.game.out`."""
     cdef Node *child = node + 1
     state.nodes += 1
-    for at in range(state.size):
+    for at in range(state.game.size):
         child.integers[at] = node.integers[at]
     child.depth = node.depth - (not state.solving)
     call_rules(state, child, move.code, PLAY | steps)
@@ -14,14 +14,13 @@ cdef inline void make_child(State *state, Node *node, Move *move, int steps) noe
 
 cdef inline void call_rules(State *state, Node *node, Number move, int steps) noexcept nogil:
     """Sets the node's bounds, to its score if it is finished or was to be evaluated."""
-    cdef Found found = Found(0, 0, 0)
-    failed = state.advance(node.integers, state.size, move, steps, state.out, &found)
-    cdef Number most = HEURISTIC_LIMIT if found.count or state.margins else 1
-    if failed or not 0 <= found.count <= MOST_MOVES or not -most <= found.score <= most:
+    cdef Found found
+    if not call(&state.game, node.integers, move, steps, &found):
         state.fault, state.faulty, state.faulty_move = RULES_FAILED, node, move
-        found = Found(0, 0, 0)
+    if state.game.judge and found.count:
+        found.score = whole_points(&state.game, found.score)
     node.again, node.move_count = found.again != 0, found.count
-    if not found.count and not state.margins:
+    if not found.count and not state.game.margins:
         node.lower = node.upper = found.score * (WIN - node.ply)
     elif not found.count or steps & EVALUATE:
         node.lower = node.upper = found.score
@@ -50,7 +49,7 @@ cdef inline void list_moves(State *state, Node *node) noexcept nogil:
     cdef int at, table_move = node.table_move
     node.current = 0
     for at in range(node.move_count):
-        code = state.out[at]
+        code = state.game.out[at]
         move = node.moves + at
         move[0] = Move(code, history_of(state, node, code)[0], -WIN, WIN, at + 1)
         if not state.solving:

@@ -31,7 +31,7 @@ cdef inline void open_root(State *state) noexcept nogil:
     cdef Node *root = state.root
     root.alpha, root.beta = max(root.lower, state.alpha), min(root.upper, state.beta)
     if state.solving:
-        root.beta = solve_target(root.alpha, root.beta, state.margins)
+        root.beta = solve_target(root.alpha, root.beta, state.game.margins)
         root.alpha = root.beta - 1
     root.moves[best_move(root)].rank = LLONG_MAX
     root.current, root.nodes_before, state.top = 0, state.nodes, root

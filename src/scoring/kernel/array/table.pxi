@@ -7,12 +7,7 @@ include "hashed_table.pxi"
 
 cdef inline Key key_of(State *state, Node *node) noexcept nogil:
     """An entry has seven bits for its depth, so the key has the rest."""
-    cdef Word place = state.tag + (node.depth >> 7)
-    cdef Word check = mixed(~place, 0xD1B54A32D192ED03)  # or the first integer could undo the depth
-    for at in range(state.size):
-        place = mixed(place ^ <Word>node.integers[at], 0x9E3779B97F4A7C15)
-        check = mixed(check + <Word>node.integers[at], 0xD1B54A32D192ED03)
-    return Key(place, check)
+    return hashed(state.game.tag + (node.depth >> 7), node.integers, state.game.size)
 
 
 cdef inline Word bounds_data(int lower, int upper) noexcept nogil:

@@ -10,18 +10,7 @@
 #     current_move, best_play   for `stack` and `line`; follower.pxi has them for most kernels
 #     learn_costly              stores the entries that another search gave to `note_costly`
 
-cimport cython
-from libc.limits cimport LLONG_MAX
-from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy, memset
-from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
-
-from common_types cimport *
-from machine cimport *
-
-from plystorm.scoring.contract import Frame
-
-include "scores.pxi"
+include "blocks.pxi"
 include "costly.pxi"
 
 
@@ -42,29 +31,17 @@ cdef inline bint search_root(State *state, long long nodes) noexcept nogil:
     return True
 
 
-cdef inline double seconds_now() noexcept nogil:
-    cdef timespec now
-    clock_gettime(CLOCK_MONOTONIC, &now)
-    return now.tv_sec + now.tv_nsec * 1e-9
-
-
 @cython.internal
-cdef class BaseSearch:
+cdef class BaseSearch(Blocks):
     cdef State state
     cdef Rules rules
     cdef object table
     cdef Search follower     # made when follower.pxi first needs it
     cdef int clock_interval  # nodes between looks at the clock
-    cdef void *blocks[8]
-    cdef int block_count
 
     def __init__(self, Rules rules, table, int clock_interval):
         self.rules, self.table, self.clock_interval = rules, table, clock_interval
         self.state.costly.entries = <CostlyEntry *>self.allocate(MOST_COSTLY, sizeof(CostlyEntry))
-
-    def __dealloc__(self):
-        for at in range(self.block_count):
-            free(self.blocks[at])
 
     @property
     def nodes(self):
@@ -104,15 +81,6 @@ cdef class BaseSearch:
         cdef long count = len(entries) // sizeof(CostlyEntry)
         with nogil:
             learn_costly(&self.state, first, count)
-
-    cdef void *allocate(self, size_t count, size_t size) except NULL:
-        """Zeros that last as long as the search. A large block takes no memory until it is used."""
-        cdef void *block = calloc(count, size)
-        if block == NULL:
-            raise MemoryError
-        self.blocks[self.block_count] = block
-        self.block_count += 1
-        return block
 
     cdef Node *shown_top(self) noexcept:
         """The last node that `stack` shows, or NULL if it shows no move under search."""

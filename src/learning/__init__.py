@@ -1,0 +1,1 @@
+"""Learns to play an ArrayGame from its rules, by self-play."""

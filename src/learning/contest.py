@@ -1,0 +1,34 @@
+"""The matches that end a run, and decide which evaluator plays from then on."""
+
+from collections.abc import Callable
+from typing import Any
+
+from plystorm.engine.match.result import MatchResult, share_interval
+from plystorm.games.rules import Rules
+from plystorm.scoring.learned.home import OWN, PLAYOUTS, Evaluator, keep, kept_for, strongest
+
+Play = Callable[[Evaluator], MatchResult]
+"""A match of the new network against an opponent."""
+
+
+def opponents(game: Rules[Any]) -> list[Evaluator]:
+    earlier = [Evaluator("learned", kept.network)] if (kept := kept_for(game)) else []
+    return [*([OWN] if game.has_heuristic else []), PLAYOUTS, *earlier]
+
+
+def keep_winner(game: Rules[Any], network: str, results: dict[Evaluator, MatchResult]) -> Evaluator:
+    """What plays now gives way only to an evaluator that has clearly shown itself better."""
+    new, winner = Evaluator("learned", network), strongest(game)
+    if _is_clear_win(results[winner]):
+        hardest = min(results, key=lambda each: results[each].share)
+        winner = new if results[hardest].share >= 0.5 else hardest
+    earlier = next((each for each in results if each.network), None)
+    is_best_network = winner == new or earlier is None or _is_clear_win(results[earlier])
+    keep(game, winner.name, network if is_best_network or earlier is None else earlier.network)
+    return strongest(game)
+
+
+def _is_clear_win(result: MatchResult) -> bool:
+    """By about one standard error, which is half of the way to the interval's end."""
+    low, _ = share_interval([each.points for each in result.games])
+    return result.share + low > 1

@@ -1,0 +1,1 @@
+"""What `plystorm learn` makes: a network that evaluates an ArrayGame, and where it is kept."""
