@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from plystorm.coordinator.admission import restore_admitted
 from plystorm.coordinator.open_request import OpenRequest
 from plystorm.coordinator.poison_guard import PoisonGuard, internal_error
+from plystorm.coordinator.turns import Turns
 from plystorm.protocol.reply import error_fields
 from plystorm.settings import Settings
 from plystorm.store.contract import Store, StoredRequest, Update
@@ -35,6 +36,7 @@ class Coordinator:
         self._pool = pool
         self._guard = guard or PoisonGuard()
         self._cache: dict[str, OpenRequest] = {}
+        self._turns = Turns(settings.limits.stored_nodes)
         self._answered: set[str] = set()
         self._forget_at = 0.0
 
@@ -50,15 +52,27 @@ class Coordinator:
             self._answered, self._forget_at = set(), now + LATE_REPORT_SECONDS
         reports_of = {key: each for key, each in reports_of.items() if key not in self._answered}
         replies: list[OutgoingReply] = []
+        self._settle(reports_of, replies, now)
+        while (key := self._turns.next_tree(now)) is not None:
+            self._settle({key: []}, replies, now)
+            if self._turns.next_tree(now) == key:  # the key has passed to another request
+                self._turns.forget(key)
+        while len(self._cache) > CACHED_REQUESTS:
+            del self._cache[next(iter(self._cache))]
+        return replies
+
+    def _settle(
+        self, reports_of: Mapping[str, list[Report]], replies: list[OutgoingReply], now: float
+    ) -> None:
         requests = {key: self._find(key, reports, replies) for key, reports in reports_of.items()}
         for _ in range(COMMIT_ATTEMPTS):
             behind = self._advance(
                 [each for each in requests.values() if each], reports_of, replies, now
             )
             requests = {key: self._reload(key, requests.get(key), replies) for key in behind}
-        while len(self._cache) > CACHED_REQUESTS:
-            del self._cache[next(iter(self._cache))]
-        return replies
+        for key in reports_of:
+            if key not in self._cache:
+                self._turns.forget(key)
 
     def _advance(
         self,
@@ -81,6 +95,8 @@ class Coordinator:
             if deliveries is None:
                 if update.key in reports_of:
                     behind.append(update.key)
+                if request is not None:
+                    request.write_again(update.records)
             elif update.reply:
                 # The reply is final from here on: the store has it, and will take no other.
                 self._answered.add(update.key)
@@ -98,7 +114,7 @@ class Coordinator:
         if cached := self._cache.pop(key, None):
             return cached
         if not reports:
-            return self._load(key, replies)
+            return self._load(key, self._store.load(key), replies)
         # A request that is not cached is most likely new, and then there is nothing to load.
         admitted = reports[0].admitted
         return self._guard.run(key, admitted.fingerprint, self._open, admitted)
@@ -107,14 +123,20 @@ class Coordinator:
         self, key: str, stale: OpenRequest | None, replies: list[OutgoingReply]
     ) -> OpenRequest | None:
         """The records lag behind a cached tree, and what that has proved is still true."""
-        request = self._load(key, replies)
+        stored = self._store.load(key)
+        if stale and stored and stale.is_only_stopped(stored):
+            # A cancel has changed no record, and to read a large tree would hold up the others.
+            stale.version, stale.stopped = stored.version, stored.stopped
+            return stale
+        request = self._load(key, stored, replies)
         if request and stale and request.admitted.asks_as(stale.admitted):
             request.tree.merge(stale.tree.results())
         return request
 
-    def _load(self, key: str, replies: list[OutgoingReply]) -> OpenRequest | None:
+    def _load(
+        self, key: str, stored: StoredRequest | None, replies: list[OutgoingReply]
+    ) -> OpenRequest | None:
         """A closed request is not loaded, but its reply is sent to whoever still lacks it."""
-        stored = self._store.load(key)
         if stored is None:
             return None
         if stored.reply:
@@ -126,7 +148,7 @@ class Coordinator:
 
     def _open(self, admitted: AdmittedRequest) -> OpenRequest:
         request: OpenRequest = admitted.plan.strategy.open_request(
-            admitted, self._settings, self._pool
+            admitted, self._settings, self._pool, self._turns
         )
         return request
 

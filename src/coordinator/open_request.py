@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
+from plystorm.coordinator.turns import Turns
 from plystorm.settings import Settings
-from plystorm.store.contract import ROOT, Record, Update
+from plystorm.store.contract import ROOT, Record, StoredRequest, Update
 from plystorm.store.messages import Job, Report, reply_text
 from plystorm.store.node_records import unscored_root
 from plystorm.store.scheduling import QueuedJob, leading_job, suspect_job
@@ -18,7 +19,7 @@ from plystorm.tree.admitted import AdmittedRequest
 from plystorm.tree.iterations import Clock
 from plystorm.tree.reply_fields import reply_fields
 from plystorm.worker.driver import Driver
-from plystorm.worker.goals import FALLBACK_DEPTH, Fallback
+from plystorm.worker.goals import FALLBACK_DEPTH, EveryMove, Fallback
 from plystorm.worker.leaf_search import SearchPool
 
 FALLBACK_SECONDS = 0.005
@@ -52,7 +53,9 @@ class RequestState:
 
 
 class OpenRequest(ABC):
-    def __init__(self, admitted: AdmittedRequest, settings: Settings, pool: SearchPool) -> None:
+    def __init__(
+        self, admitted: AdmittedRequest, settings: Settings, pool: SearchPool, turns: Turns
+    ) -> None:
         self.admitted = replace(admitted, digest=admitted.plan.identity.digest)
         self.tree = admitted.plan.new_tree(admitted.request)
         self.version = 0
@@ -62,6 +65,7 @@ class OpenRequest(ABC):
         self._state = RequestState()
         self._settings = settings
         self._pool = pool
+        self._turns = turns
         self._outdated: dict[str, Record] = {}
 
     def restore(self, state: str, stored: Mapping[str, Mapping[str, str]]) -> None:
@@ -71,6 +75,16 @@ class OpenRequest(ABC):
         """In place of `restore`, for records that were found under other rules."""
         root = unscored_root(self.admitted.request, self.tree.moves)
         self._outdated = {name: {} for name in records} | {ROOT: root}
+
+    def write_again(self, records: Mapping[str, Record]) -> None:
+        """Takes back the records of an update that the store has refused."""
+        self._outdated = dict(records)
+
+    def is_only_stopped(self, stored: StoredRequest) -> bool:
+        """Whether the store's one change since the last commit is that the request must end."""
+        ours = self.admitted.fingerprint, self.admitted.digest, self.version + 1
+        is_next = (stored.fingerprint, stored.digest, stored.version) == ours
+        return is_next and bool(stored.stopped) and not stored.reply
 
     def absorb(self, report: Report) -> None:
         state = self._state
@@ -130,9 +144,11 @@ class OpenRequest(ABC):
         plan, tree = self.admitted.plan, self.tree
         if stopped != "solved" and tree.deepest < FALLBACK_DEPTH and plan.placement.in_bolts:
             seconds = FALLBACK_SECONDS if self.admitted.due is None else DEADLINE_FALLBACK_SECONDS
-            driver = Driver(Fallback(tree, keeps=False), plan, self._pool.within(plan.budget.table))
-            driver.run(clock=Clock(now, time.time() + seconds, "time"))
-            self._state.nodes += driver.nodes
+            clock = Clock(now, time.time() + seconds, "time")
+            for goal in EveryMove(tree), Fallback(tree, keeps=False):
+                driver = Driver(goal, plan, self._pool.within(plan.budget.table))
+                driver.run(clock=clock)
+                self._state.nodes += driver.nodes
 
     def _reply_fields(self, stopped: str | None, now: float) -> dict[str, Any]:
         admitted, state = self.admitted, self._state

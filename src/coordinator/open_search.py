@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from plystorm.coordinator.admission import WHOLE
 from plystorm.coordinator.open_request import OpenRequest
+from plystorm.coordinator.turns import Turns
 from plystorm.scoring.score import SOLVE
 from plystorm.settings import Settings
 from plystorm.store import node_records as records
@@ -40,13 +41,15 @@ class _Offer(NamedTuple):
 
 
 class OpenSearch(OpenRequest):
-    def __init__(self, admitted: AdmittedRequest, settings: Settings, pool: SearchPool) -> None:
-        super().__init__(admitted, settings, pool)
+    def __init__(
+        self, admitted: AdmittedRequest, settings: Settings, pool: SearchPool, turns: Turns
+    ) -> None:
+        super().__init__(admitted, settings, pool, turns)
         self._offered: dict[str, _Offer] = {}
         self._written: set[str] = set()
         self._forgotten: set[str] = set()
         """The records that are to be deleted."""
-        self._write_at = 0.0
+        self._write_at = self._turn_at = 0.0
         self._successors: list[tuple[int, Path]] = []
         self._reconcile_at = 0.0
         self._renew_at = admitted.received + RENEW_RECORDS_SECONDS
@@ -69,6 +72,7 @@ class OpenSearch(OpenRequest):
             self._successors.append((slot, path))
 
     def advance(self, now: float) -> Update:
+        self._turns.note_search(now)
         if stopped := self.tree.reason_to_finish() or self.stopped:
             return self._close(stopped, now)
         clock = self._clock(now)
@@ -95,11 +99,12 @@ class OpenSearch(OpenRequest):
         written: dict[str, Record] = {}
         if split and now < self._write_at:
             due = min(due, self._write_at)
-        elif self.tree.changed or now >= self._renew_at:
-            self._write_at = now + RECORD_SECONDS
+        elif now >= self._turn_at and (self.tree.changed or now >= self._renew_at):
             written = self._changed_records(now)
             if depth in self.tree.iterations:
                 written[ROOT] = self._record(depth, self.tree.iterations[depth])
+            self._turn_at = self._turns.next_write(written, now)
+            self._write_at = max(now + RECORD_SECONDS, self._turn_at)
         return self._update(written, due)._replace(jobs=jobs)
 
     def progress(self, now: float) -> str | None:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import fields as declared_fields
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, get_args
 from weakref import WeakSet
@@ -140,7 +141,10 @@ class Client(BaseEngine):
 
     def _start(self, ticket: Ticket, bulk: bool) -> None:
         key = ticket.key.encode()
-        fingerprint = fingerprint_of(ticket.request)
+        request = ticket.request
+        if not request.has_own_limit:  # the cluster knows how long its default may be
+            request = replace(request, time_ms=None)
+        fingerprint = fingerprint_of(request)
         if not self._tickets:
             self._heard_at = time.monotonic()
         message = f'{{"id":"{ticket.key}",{self._address}{fingerprint[1:]}'.encode()

@@ -45,7 +45,7 @@ def parse_request(fields: Mapping[str, Any], limits: Limits) -> Request:
     if request.increment_ms is not None and request.clock_ms is None:
         raise RequestError("bad_field", "increment_ms", "increment_ms needs clock_ms")
     if not has_limit:
-        request.time_ms = DEFAULT_TIME_MS
+        request.time_ms, request.has_own_limit = min(DEFAULT_TIME_MS, limits.time_ms), False
     if game.is_tiny or request.level < BEST_LEVEL:
         request.all_scores = True
     request.drop_unwanted_past()

@@ -114,6 +114,7 @@ class Request:
     increment_ms: int | None = _limit(
         "What each move adds to that clock.", Milliseconds(0, LONGEST_CLOCK_MS)
     )
+    has_own_limit: bool = field(default=True, compare=False)
 
     @property
     def is_timed(self) -> bool:

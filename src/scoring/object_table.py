@@ -24,6 +24,8 @@ class Memory:
         """By game and state: what stands for it in the compiled table."""
         self.solutions: list[tuple[str, Any, int]] = []
         """Of games that repeat, the latest first, each with its game and its bytes."""
+        self.lists: set[Any] = set()
+        """The lists of states that are being made, also by suspended searches."""
         self._share = size // sharers
         self._in_bounds = self._in_lists = self._in_solutions = 0
 

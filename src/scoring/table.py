@@ -42,6 +42,7 @@ class TranspositionTable:
         """The same for all who share it."""
         self.words = memory[: -len(STAMP)].cast("Q")
         self.address = _address(self.words)
+        self.sharers = sharers
         self.objects = Memory(size, sharers)
         """The entries that are Python objects. No file holds these."""
 

@@ -72,12 +72,10 @@ def node_record(tree: SearchTree, depth: int, node: Node) -> dict[str, str | int
     is_max, best = position.to_move == tree.request.position.to_move, node.line[:1]
     value, values = tree.values(depth, node, game.moves(position))
     own = value.shown(node.lower >= 0, ply).across(is_max)
-    children = {
-        move: each.shown(move in best, ply).across(is_max)
-        if move in node.children or move in best
-        else Claim()
-        for move, each in values.items()
-    }
+    listed = {move: values[move] for move in node.children}
+    claims = {each: each.shown(False, ply).across(is_max) for each in set(listed.values())}
+    children = dict.fromkeys(values, Claim()) | {move: claims[listed[move]] for move in listed}
+    children |= {move: values[move].shown(True, ply).across(is_max) for move in best}
     move = best[0] if best and own.score is not None else ""
     return record_of(game.format(position), is_max, own, children) | {"move": move}
 

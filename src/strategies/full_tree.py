@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from plystorm.coordinator.open_request import OpenRequest
+from plystorm.coordinator.turns import BATCH_WORK, Growth, Turns
 from plystorm.scoring.catalog import scorer_for
 from plystorm.scoring.value import Claim
 from plystorm.settings import Settings
@@ -22,8 +23,8 @@ from plystorm.worker.expansion import expand, label_of, read_label, score_leaves
 from plystorm.worker.leaf_search import LeafSearch, SearchPool
 from plystorm.worker.running_job import RunningJob
 
-BATCH_BYTES = 1 << 18
-"""About the most that a batch's children take, however large the board."""
+CHILD_WORK, POSITION_WORK = 60, 4
+"""A child costs this many bytes besides its label's, and a position as much as so many children."""
 FEWEST_IN_FLIGHT = 32
 MOST_GAMES = 2**63 - 1
 """A reply can carry no larger number."""
@@ -54,19 +55,20 @@ class _GraphNode:
 
 
 class _Graph(OpenRequest):
-    def __init__(self, admitted: AdmittedRequest, settings: Settings, pool: SearchPool) -> None:
-        super().__init__(admitted, settings, pool)
+    def __init__(
+        self, admitted: AdmittedRequest, settings: Settings, pool: SearchPool, turns: Turns
+    ) -> None:
+        super().__init__(admitted, settings, pool, turns)
         self._root = self._new_node(0, label_of(admitted.request, admitted.request.position))
         self._nodes = {(0, self._root.label): self._root}
         # Last in, first out: subtrees finish one by one, so no single fold is large.
         self._waiting = [self._root]
-        self._in_flight: set[_GraphNode] = set()
+        self._in_flight: dict[_GraphNode, int] = {}
+        """Each with its work."""
         self._changed: set[_GraphNode] = set()
         self._leaves: set[str] = set()
         self._stalls_at = 0.0
         self._job_name = ""
-        children_bytes = len(self.tree.moves) * len(self._root.label)
-        self._batch = min(settings.batch, 1 + BATCH_BYTES // (children_bytes + 1))
 
     def restore(self, state: str, stored: Mapping[str, Mapping[str, str]]) -> None:
         super().restore(state, stored)
@@ -92,7 +94,7 @@ class _Graph(OpenRequest):
         for ply, label, children, score in report.expansions:
             node = self._nodes.get((ply, label))
             if node is not None and node.children is None:
-                self._in_flight.discard(node)
+                self._in_flight.pop(node, None)
                 self._stalls_at = 0.0
                 self._expand(node, list(children), score)
 
@@ -103,14 +105,14 @@ class _Graph(OpenRequest):
             return self._close(self.stopped or clock.reason, now)
         if not self.admitted.plan.placement.in_bolts:
             update = self._update(self._changed_records(), min(now + RECONCILE_SECONDS, clock.end))
-            return update._replace(jobs=self._job(), jobs_expand=True)
+            return update._replace(jobs=self._job(now), jobs_expand=True)
         if self._stalls_at and now >= self._stalls_at:
             self._waiting += self._in_flight
             self._in_flight.clear()
         if not self._stalls_at or not self._in_flight:
             self._stalls_at = now + RECONCILE_SECONDS
         update = self._update(self._changed_records(), min(self._stalls_at, clock.end))
-        return update._replace(expansions=self._dispatch())
+        return update._replace(expansions=self._dispatch(now))
 
     def _new_node(self, ply: int, label: str) -> _GraphNode:
         request = self.admitted.request
@@ -151,26 +153,38 @@ class _Graph(OpenRequest):
                 ready += node.parents
                 node.parents = []
 
-    def _dispatch(self) -> list[bytes]:
-        batches = []
-        while self._waiting and len(self._in_flight) <= max(self._batch, FEWEST_IN_FLIGHT):
+    def _takes_turn(self, in_flight: int, is_ready: bool, now: float) -> bool:
+        growth = Growth(len(self._nodes), in_flight, is_ready and bool(self._waiting), now)
+        return self._turns.take(self.admitted.key, growth)
+
+    def _dispatch(self, now: float) -> list[bytes]:
+        batches, sent = [], self._in_flight
+        most = max(self._settings.batch, FEWEST_IN_FLIGHT)
+        while self._takes_turn(sum(sent.values()), len(sent) <= most, now):
             positions = [(each.ply, each.label) for each in self._next_batch()]
             batches.append(pack((self.admitted.to_wire(), positions)))
         return batches
 
-    def _job(self) -> dict[str, QueuedJob]:
+    def _job(self, now: float) -> dict[str, QueuedJob]:
         """Positions that no bolt may expand go to a slot, one batch at a time."""
-        while self._waiting and not self._in_flight:
+        while self._takes_turn(0, not self._in_flight, now):
             self._next_batch()
             # A slot withdraws the job that it has finished by name, perhaps after this is offered.
             self._job_name = f"positions:{self.version}"
         positions = sorted((each.ply, each.label) for each in self._in_flight)
-        return {self._job_name: self._lone_job(positions)}
+        return {self._job_name: self._lone_job(positions)} if positions else {}
 
     def _next_batch(self) -> list[_GraphNode]:
-        nodes = [node for node in self._waiting[-self._batch :] if node.children is None]
-        del self._waiting[-self._batch :]
-        self._in_flight.update(nodes)
+        nodes: list[_GraphNode] = []
+        room = BATCH_WORK
+        while self._waiting and room > 0 and len(nodes) < self._settings.batch:
+            node = self._waiting.pop()
+            if node.children is None:
+                children = 0 if node.ply == self.tree.final_depth else len(self.tree.moves)
+                work = (POSITION_WORK + children) * (CHILD_WORK + len(node.label))
+                self._in_flight[node] = work
+                room -= work
+                nodes.append(node)
         return nodes
 
     def _changed_records(self) -> dict[str, Record]:

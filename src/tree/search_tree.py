@@ -133,7 +133,8 @@ class SearchTree(ABC):
             ranges[move] = child.worth[0], min(child.worth[1], most)
         if node.line:
             ranges[node.line[0]] = node.lower, ranges[node.line[0]][1]
-        values = {move: self.value_at(depth, *each) for move, each in ranges.items()}
+        distinct = {each: self.value_at(depth, *each) for each in set(ranges.values())}
+        values = {move: distinct[each] for move, each in ranges.items()}
         return self.value_at(depth, node.lower, most), values
 
     def root(self, depth: int) -> Node:
@@ -188,9 +189,13 @@ class SearchTree(ABC):
         target = self.scorer.next_target(position, from_root(lower, ply), from_root(upper, ply))
         return None if target is None else to_root(target, ply)
 
+    def has_room(self, depth: int) -> bool:
+        """Whether `keep_plies` may list more of an iteration's nodes."""
+        return self._room[depth] > 0
+
     def expand(self, depth: int, node: Node) -> None:
         """Lists a node's children, if the game and the iteration go on below it, and they fit."""
-        if len(node.path) >= depth or self._room[depth] <= 0:
+        if len(node.path) >= depth or not self.has_room(depth):
             return
         position = position_after(self.request, node.path)
         if self.request.game.result(position) is None:
@@ -214,7 +219,9 @@ class SearchTree(ABC):
                     changed |= node.children[move].tighten(*child_bounds)
                 changed |= node.fold() or len(node.children) > listed
                 self.size += len(node.children) - listed
-                self._room[depth] -= len(node.children) - listed
+                if not listed:
+                    # A selective search lists few moves, but the node's record has them all.
+                    self._room[depth] -= len(children if self.is_plain(depth) else self.moves)
             if changed and node.children:
                 self.changed.add((depth, node.path))
             while changed and lineage:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from plystorm.games.rules import Position
 from plystorm.protocol.request import Request
@@ -15,8 +16,8 @@ from plystorm.tree.search_tree import extra_turns, position_after
 MOST_HANDED_FRAMES = 24
 MOST_IDLE_SCORERS = 8
 SLICE_SECONDS = 0.02
-FRESH_TABLE_MB = 128
-"""At most, since every slot of a host makes its own, and keeps one for each side of a match."""
+FRESH_TABLE_MB = 16, 128
+"""A fresh table is the slot's share of the common one, within these limits."""
 
 TimeLeft = Callable[[], float]
 
@@ -36,18 +37,25 @@ class SearchPool:
     def __init__(self, table: TranspositionTable) -> None:
         self.table = table
         self._idle: dict[Scorer, list[Search]] = {}
-        self._fresh: dict[str, SearchPool] = {}
+        self._fresh: WeakValueDictionary[str, SearchPool] = WeakValueDictionary()
+        self._latest: list[SearchPool] = []
+        """One for each side of a match."""
 
     def within(self, table: str | None) -> "SearchPool":
-        """The pool over a budget's table. Of the named ones it keeps only the latest two."""
+        """The pool over a budget's table. It keeps the latest two named ones, and any in use."""
         if table is None:
             return self
-        kept = self._fresh
-        if table not in kept:
-            megabytes = min(self.table.words.nbytes // MEGABYTE + 1, FRESH_TABLE_MB)
-            new = table, SearchPool(TranspositionTable(megabytes))
-            kept = self._fresh = dict([*list(kept.items())[-1:], new])
-        return kept[table]
+        if (fresh := self._fresh.get(table)) is None:
+            self._latest = self._latest[-1:]
+            least, most = FRESH_TABLE_MB
+            whole = _megabytes(self.table)
+            share = min(max(whole // self.table.sharers, least), most, whole)
+            # Suspended jobs hold on to theirs, so further ones halve what is left of a third share.
+            left = 3 * share - sum([_megabytes(each.table) for each in self._fresh.values()])
+            fresh = SearchPool(TranspositionTable(max(min(left // 2, share), 1)))
+            self._fresh[table] = fresh
+            self._latest.append(fresh)
+        return fresh
 
     def borrow(self, scorer: Scorer) -> Search:
         try:
@@ -60,6 +68,10 @@ class SearchPool:
         if scorer not in self._idle and len(self._idle) >= MOST_IDLE_SCORERS:
             self._idle.clear()
         self._idle.setdefault(scorer, []).append(search)
+
+
+def _megabytes(table: TranspositionTable) -> int:
+    return table.words.nbytes // MEGABYTE + 1
 
 
 def settle(

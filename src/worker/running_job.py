@@ -20,6 +20,10 @@ class RunningJob:
         """Whether idle slots should be asked to fill its table."""
         self.seconds = 0.0
         self.unreported_seconds = 0.0
+        self.report_size = 0
+        """The nodes that its last report listed."""
+        self.payload = b""
+        """The job as it was last offered."""
         self._reported_nodes = 0
         self._now = now
         self._pool = pool
@@ -54,6 +58,9 @@ class RunningJob:
             self._fallback = None
         done = not self._fallback and self._search(min(began + seconds, clock.end), clock)
         spent = self._now() - began
+        if self.admitted.plan.placement.in_bolts:
+            # It keeps to its slice. If it waited for a core, that must not cost it its place.
+            spent = min(spent, 1.2 * seconds)
         self.seconds += spent
         self.unreported_seconds += spent
         return done
@@ -83,6 +90,7 @@ class RunningJob:
         return self.driver.run(max(0.0, until - self._now()), clock)
 
     def _report(self, results: list[NodeResult]) -> Report:
+        self.report_size = sum([len(children) for *_, children in results])
         return Report(self.admitted, results, *self._take_unreported(), self.started)
 
     def _take_unreported(self) -> tuple[int, float]:

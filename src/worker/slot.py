@@ -32,6 +32,8 @@ HAND_OVER_AGAIN_SECONDS = 0.25
 """A hand-over that has not led to new jobs by then is repeated."""
 # A job reports each time that it has grown older by a quarter, within these limits.
 REPORT_SECONDS = 0.025, 1.0
+REPORTED_NODES_PER_SECOND = 100_000
+"""Of all slots together. A report has the whole tree, so a large one comes less often."""
 ASK_FOR_HELP_SECONDS = 0.001
 """The first time slice of a search that idle slots can help."""
 MOST_SUSPENDED = 8
@@ -140,9 +142,8 @@ class Slot:
         if job.can_use_help and lease.competing < self._slots:
             return job.asking_for_help(), False
         soonest, latest = REPORT_SECONDS
-        if job.unreported_seconds >= (
-            min(latest, max(soonest, job.seconds / 4)) if job.whole else latest
-        ):
+        pause = max(job.seconds / 4, job.report_size * self._slots / REPORTED_NODES_PER_SECOND)
+        if job.unreported_seconds >= (min(latest, max(soonest, pause)) if job.whole else latest):
             return job.report(), False
         return None, False
 
@@ -169,11 +170,15 @@ class Slot:
 
     def _resume(self, lease: Lease) -> RunningJob | None:
         job = self._suspended.pop(lease.id, None)
+        if job is not None and job.payload == lease.payload:
+            return job  # lanes swap at every slice, and to read a large tree takes several
         try:
             offered = Job.unpack(lease.payload)
             if job is None or job.admitted != offered.admitted:
-                return take_up(offered, self._pool, self._now)
-            job.catch_up(offered)
+                job = take_up(offered, self._pool, self._now)
+            else:
+                job.catch_up(offered)
+            job.payload = lease.payload
         except Exception as error:
             self._send(_failure(Job.owner(lease.payload), error))
             return None

@@ -120,3 +120,42 @@ def test_searches_in_python_fill_about_the_tables_size(names, depth, nodes):
     finally:
         tracemalloc.stop()
     assert 0.5 < peak / MEGABYTE < 1.6
+
+
+def suspended_solves(pool, count, steps):
+    """Each of a game of its own, whose list takes most of the table."""
+    for number in range(count):
+        game = game_named(f"swollen:{300 + number},2000")
+        search = pool.borrow(scorer_for(game))
+        search.start(game.start(), SOLVE, -WIN, WIN)
+        for _ in range(steps):
+            search.run(math.inf, 1)
+        yield search
+
+
+@pytest.mark.parametrize(
+    ("idle_seconds", "turn"), [(0, 200_000), (math.inf, 1000)], ids=["one by one", "in turns"]
+)
+def test_lists_of_states_fill_the_table_once_between_them(monkeypatch, idle_seconds, turn):
+    monkeypatch.setattr("plystorm.scoring.plugin.endless.IDLE_LIST_SECONDS", idle_seconds)
+    pool = SearchPool(TranspositionTable(1))
+    tracemalloc.start()
+    try:
+        waiting = searches = list(suspended_solves(pool, 6, 600))
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert held / MEGABYTE - len(searches) < 1.8  # each game has a megabyte of its own
+    for _ in range(200_000 // turn):
+        waiting = [each for each in waiting if not each.run(math.inf, turn)]
+    assert [each.bounds() for each in searches] == [(0, 0)] * len(searches)
+
+
+def test_fresh_tables_that_are_in_use_take_three_times_the_common_one():
+    pool = SearchPool(TranspositionTable(64))
+    held = [pool.within(f"name {number}") for number in range(7)]
+    assert sum(each.table.words.nbytes for each in held) <= 3 * 64 * MEGABYTE
+    assert pool.within("name 0") is held[0]
+    held.clear()
+    sizes = {pool.within(side).table.words.nbytes for side in ("one side", "the other")}
+    assert sizes == {pool.table.words.nbytes}

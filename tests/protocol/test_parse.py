@@ -174,3 +174,7 @@ def test_meta_that_contains_itself_is_refused():
     meta = []
     meta += [meta] * 10
     assert refusal(meta=meta).code == "over_limit"
+
+
+def test_the_default_time_is_within_the_limit():
+    assert parse_request({}, Limits(time_ms=50)).time_ms == 50

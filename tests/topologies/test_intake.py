@@ -141,3 +141,12 @@ def test_silent_brokers_among_the_first_addresses_are_passed_over(cluster, monke
         create_topics(settings)
         with plystorm.connect(settings=settings) as engine:
             assert engine.analyze(board=BOARD.decode()).move == "c1"
+
+
+def test_a_client_leaves_the_default_time_to_the_cluster(cluster):
+    """The cluster may allow less than the usual default, and would refuse that."""
+    with plystorm.connect(settings=cluster.settings) as client:
+        pending = client.submit(game="connect4:9x7")
+        (asked,) = client._tickets.values()
+        assert pending.result(60).stopped == "time"
+    assert "time_ms" not in json.loads(asked.message)

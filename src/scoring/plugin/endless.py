@@ -13,10 +13,61 @@ from plystorm.scoring.plugin.retrograde import Solution
 from plystorm.scoring.score import SOLVE, WIN, is_decisive, to_root
 
 LONGEST_LINE = 64
+SMALL_LIST_SHARE = 1 / 32
+"""A list that takes less of the memory than this never waits for room."""
+IDLE_LIST_SECONDS = 2.0
+"""One that has stood still for this long is suspended, and may never go on."""
 
 
 class Endless(Exception):
     """A solve met a repeated position, or a line too long for the stack."""
+
+
+class _Listing:
+    """A list of states in the making. Where all do not fit together, the largest goes on."""
+
+    def __init__(self, plugin: Plugin, state: Hashable, memory: Memory, scales: Scales) -> None:
+        self._plugin, self._state, self._memory, self._scales = plugin, state, memory, scales
+        self._making: tuple[Solution, Iterator[int]] | None = None
+        self._grown_at = 0.0
+        self.size = 0
+
+    def grow(self) -> Solution | None:
+        """Takes a step if there is room, and gives the solution once it is whole."""
+        if not self._finds_room():
+            return None
+        if (making := self._making) is None:
+            solution = Solution(self._plugin)
+            making = self._making = solution, solution.solve(self._state, self._scales)
+            self._memory.lists.add(self)
+        self._grown_at = perf_counter()
+        if (more := next(making[1], None)) is None:
+            return making[0]
+        self.size += more
+        self._memory.lend(more)
+        return None
+
+    def drop(self) -> None:
+        """If it is to grow after this, it begins again."""
+        size, self.size, self._making = self.size, 0, None
+        self._memory.lists.discard(self)
+        self._memory.lend(-size)
+
+    def _finds_room(self) -> bool:
+        memory = self._memory
+        if len(memory.lists) < 2 or self.size < SMALL_LIST_SHARE * memory.size:
+            return True
+        others: list[_Listing] = [each for each in memory.lists.copy() if each is not self]
+        if self.size + sum([each.size for each in others]) <= memory.size:
+            return True
+        idle_since = perf_counter() - IDLE_LIST_SECONDS
+        yielding = [o for o in others if o.size <= self.size or o._grown_at < idle_since]
+        # Only the largest takes from the others, or two could undo each other's work for ever.
+        if len(yielding) < len(others):
+            return False
+        for each in sorted(yielding, key=lambda each: each._grown_at)[:1]:
+            each.drop()
+        return True
 
 
 class WithEndlessSolves:
@@ -107,18 +158,18 @@ class WithEndlessSolves:
         self, state: Hashable, deepening: Iterator[None]
     ) -> Generator[None, None, Solution | None]:
         """None if the states do not fit, or deepening is first to settle the window."""
-        solution, memory, size = Solution(self._plugin), self._memory, 0
+        memory = self._memory
+        listing = _Listing(self._plugin, state, memory, self._scales)
         try:
-            for more in solution.solve(state, self._scales):
-                size += more
-                memory.lend(more)
+            while (solution := listing.grow()) is None:
                 self._earlier_nodes += 1
                 yield
                 next(deepening, None)
-                if size > memory.size or self._is_settled():
+                if listing.size > memory.size or self._is_settled():
                     return None
+            size = listing.size
         finally:
-            memory.lend(-size)
+            listing.drop()
         memory.add_solution(self._tag, solution, size)
         return solution
 
