@@ -6,7 +6,7 @@ python -m benchmarks.engine.crowding [--cluster] [--requests 50] [--rounds 5]
 import argparse
 import random
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from statistics import median
 
 import psutil
@@ -27,7 +27,11 @@ def megabytes(marker: str | None) -> int:
         found = psutil.process_iter(["name", "cwd"])
         processes = [each for each in found if marker in (each.info["cwd"] or "")]
         processes = [each for each in processes if each.info["name"] != "java"]
-    return sum(each.memory_full_info().pss for each in processes) >> 20
+    total = 0
+    for each in processes:
+        with suppress(psutil.NoSuchProcess):  # Redis forks to rewrite its log
+            total += each.memory_full_info().pss
+    return total >> 20
 
 
 def measure(engine: BaseEngine, seed: int, count: int, seconds: float, marker: str | None) -> None:
@@ -41,6 +45,7 @@ def measure(engine: BaseEngine, seed: int, count: int, seconds: float, marker: s
             engine.analyze(limit, game="connect4:8x7", moves=random_moves(rng, 4), timeout=120)
             times.append(1000 * (time.monotonic() - began))
         peak = max(peak, megabytes(marker))
+    began = time.monotonic()
     for each in heavy:
         each.cancel()
     stops = {each.result(120).stopped for each in heavy}
@@ -48,7 +53,8 @@ def measure(engine: BaseEngine, seed: int, count: int, seconds: float, marker: s
         f"{next(iter(limit))} {median(times):.0f} ms (worst {max(times):.0f})"
         for limit, times in zip(SMALL, taken, strict=True)
     )
-    print(f"seed {seed}: {', '.join(figures)}; {peak} MB; ended by {sorted(stops)}", flush=True)
+    print(f"seed {seed}: {', '.join(figures)}; {peak} MB")
+    print(f"  cancelled in {time.monotonic() - began:.1f} s; ended by {sorted(stops)}", flush=True)
 
 
 def main() -> None:

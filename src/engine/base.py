@@ -144,6 +144,9 @@ class BaseEngine(ABC):
         """
         levels = read_count("levels", plain(levels), 1, MOST_KEPT_PLIES)
         asked = self._request(_fields_of(request, fields), None)
+        if asked.game.is_plugin and asked.is_for_play and asked.evaluator is None:
+            asked.keep_plies = 2  # so that it is searched by plain minimax, which has a tree
+            asked.drop_unwanted_past()
         # Without pruning the values are the same, and only the shown levels need every node.
         ticket = self._ticket_for(replace(asked, full_tree=False), None)
         self._start(ticket, bulk=False)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from plystorm.scoring.learned.compiled import compiled
+from plystorm.scoring.jit import compiled
 from plystorm.scoring.learned.network import Array
 
 WARM_UP_STEPS = 100
@@ -24,7 +24,7 @@ class Adam:
         """`slopes` is the gradient of a batch's summed loss."""
         self._steps += 1
         rate *= min(1, self._steps / WARM_UP_STEPS)
-        factors = np.float32([rate, 1 - self._decay * rate, max(0.005, 1 / self._steps)])
+        factors = np.array([rate, 1 - self._decay * rate, max(0.005, 1 / self._steps)], np.float32)
         for name, slope in slopes.items():
             _step(self.weights[name].reshape(-1), slope.reshape(-1), self._moments[name], factors)
 

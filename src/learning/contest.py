@@ -1,14 +1,12 @@
 """The matches that end a run, and decide which evaluator plays from then on."""
 
-from collections.abc import Callable
 from typing import Any
 
 from plystorm.engine.match.result import MatchResult, share_interval
 from plystorm.games.rules import Rules
 from plystorm.scoring.learned.home import OWN, PLAYOUTS, Evaluator, keep, kept_for, strongest
 
-Play = Callable[[Evaluator], MatchResult]
-"""A match of the new network against an opponent."""
+FEWEST_GAMES = 10
 
 
 def opponents(game: Rules[Any]) -> list[Evaluator]:
@@ -31,4 +29,4 @@ def keep_winner(game: Rules[Any], network: str, results: dict[Evaluator, MatchRe
 def _is_clear_win(result: MatchResult) -> bool:
     """By about one standard error, which is half of the way to the interval's end."""
     low, _ = share_interval([each.points for each in result.games])
-    return result.share + low > 1
+    return len(result.games) >= FEWEST_GAMES and result.share + low > 1

@@ -10,7 +10,8 @@ import numpy as np
 from numba import float32
 
 from plystorm.learning.inputs import input_count
-from plystorm.scoring.learned.compiled import LOW, bits_of, compiled, row_of, side_of, table_of
+from plystorm.scoring.jit import compiled
+from plystorm.scoring.learned.compiled import LOW, bits_of, row_of, side_of, table_of
 from plystorm.scoring.learned.network import HALF, HIDDEN, ONE, SECOND, Array, Network
 
 Weights = dict[str, Array]
@@ -30,15 +31,13 @@ def untrained(inputs: Array, random: np.random.Generator) -> Weights:
     return {name: each.astype(np.float32) for name, each in weights.items()}
 
 
-def for_play(weights: Weights, inputs: Array, unit: float) -> Network:
+def for_play(weights: Weights, inputs: Array, unit: float, positions: int = 0) -> Network:
     first = np.rint(ONE * (weights["common"] + weights["own"])).clip(-32767, 32767).astype(np.int16)
     later = [weights[name].copy() for name in ("second", "second_bias", "output")]
-    return Network(inputs, unit, first[:, :-1], first[:, -1], *later)
+    return Network(inputs, unit, positions, first[:, :-1], first[:, -1], *later)
 
 
-def slopes_of(
-    weights: Weights, inputs: Array, seen: Array, targets: Array
-) -> Weights:
+def slopes_of(weights: Weights, inputs: Array, seen: Array, targets: Array) -> Weights:
     """The gradient of the cross-entropy with these chances of winning."""
     slopes = {name: np.zeros_like(each) for name, each in weights.items() if name != "common"}
     layers = weights["common"] + weights["own"], *(weights[name] for name in list(slopes)[1:])

@@ -68,7 +68,7 @@ class Run:
     def _delete_networks_but(self, needed: set[str | None]) -> None:
         """One that has lost its place stays until the next run, since open requests may name it."""
         kept = kept_for(self._game)
-        needed |= {self._progress.rated, kept and kept.network}
+        needed |= {self._progress.rated, kept.network if kept else None}
         names = {network_file(each) for each in needed if each}
         for path in own_folder(self._game).glob(network_file("*")):
             if path.name not in names:

@@ -1,6 +1,5 @@
 """A network in training, with the games that it learns from. All of it is saved in one file."""
 
-import os
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -29,12 +28,8 @@ from plystorm.scoring.learned.network import (
 
 FORMAT = 1
 BATCH = 512
-RATE, LAST_RATE, DECAY = (
-    float(os.environ.get("RATE", 0.0015)),
-    0.00002,
-    float(os.environ.get("DECAY", 0.03)),
-)
-REUSE = int(os.environ.get("REUSE", 4))
+RATE, LAST_RATE, DECAY = 0.0015, 0.00002, 0.03
+REUSE = 4
 """How often a position is trained on, on average."""
 KEPT_SHARE, FEWEST_KEPT, MOST_KEPT = 0.35, 20_000, 6_000_000
 """The latest share of all moves are kept, within these limits."""
@@ -77,7 +72,7 @@ class Training:
                 self._adam.step(model.slopes_of(self._adam.weights, self._inputs, *batch), rate)
 
     def network(self) -> Network:
-        return model.for_play(self._adam.weights, self._inputs, self._unit)
+        return model.for_play(self._adam.weights, self._inputs, self._unit, self.progress.positions)
 
     def save(self) -> None:
         saved = _saved(self.progress, self._inputs, self._unit, self._experience.played)

@@ -62,11 +62,8 @@ def _check_evaluator(request: Request) -> None:
         message = f"{request.game.name} is no ArrayGame, so nothing can be learned for it"
         raise RequestError("bad_field", "evaluator", message)
     if (request.evaluator == "playouts" or request.self_play) and not request.is_for_play:
-        field = "self_play" if request.self_play else "evaluator"
-        message = (
-            f"{field} is for play on a clock, so it cannot go with depth, a solve or full_tree"
-        )
-        raise RequestError("bad_field", field, message.replace("evaluator is", "playouts are"))
+        field, what = ("self_play",) * 2 if request.self_play else ("evaluator", "playouts")
+        raise RequestError("bad_field", field, f"{what} cannot go with depth, a solve or full_tree")
 
 
 def with_defaults(defaults: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:

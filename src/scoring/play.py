@@ -56,7 +56,7 @@ class _WithSolver:
         self._search.start(position, depth, alpha, beta)
 
     def best_lines(self) -> dict[str, list[str]]:
-        return self._player.best_lines() if self._search is self._player else {}
+        return {} if self._search is self._solver else dict(self._player.best_lines())
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._search, name)

@@ -59,9 +59,11 @@ class PlayTree(SelectiveTree):
         return ExactTree._is_enough(self, proofs) or (not self._may_solve and self._has_outcome())
 
     def _has_outcome(self) -> bool:
-        if not self.deepest or not is_decisive(self.iterations[self.deepest].lower):
+        """Whether the search for play has proved the outcome of each move that needs a value."""
+        if not self.deepest or not is_decisive((root := self.iterations[self.deepest]).lower):
             return False
-        return super()._is_enough(list(self._proofs().values()))
+        scores = sorted((child.worth[0] for child in root.children.values()), reverse=True)
+        return all(map(is_decisive, scores[1 : self.valued]))
 
     @cached_property
     def _may_solve(self) -> bool:

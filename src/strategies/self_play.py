@@ -4,7 +4,6 @@ A request is one job on one slot, and nothing of it is stored. If the slot is lo
 the same games again.
 """
 
-import os
 import secrets
 from base64 import b64encode
 from collections.abc import Callable
@@ -23,7 +22,8 @@ from plystorm.tree.iterations import Clock
 from plystorm.worker.leaf_search import SearchPool
 from plystorm.worker.running_job import RunningJob
 
-NODES_PER_MOVE = int(os.environ.get("NODES", 60))
+FIRST_NODES, MOST_NODES, POSITIONS_PER_NODE = 20, 2000, 60_000
+"""For each move. A young network learns most from many games, and an older one from better ones."""
 BYTES_PER_MOVE = 4
 TABLE_MB = 1
 """Its searches are tiny, and a table that fits a core's cache is quicker than the shared one."""
@@ -54,6 +54,8 @@ class _RunningGames(RunningJob):
         seed = secrets.randbits(64) if request.seed is None else request.seed % 2**64
         table = TranspositionTable(TABLE_MB)
         self._player = load_kernel("_play").SelfPlay(scorer.compiled_rules, table, seed)
+        age = scorer.compiled_rules.network.positions
+        self._nodes = min(FIRST_NODES + age // POSITIONS_PER_NODE, MOST_NODES)
         self._wanted, self._played = BYTES_PER_MOVE * (request.self_play or 0), b""
 
     def report(self, stopped: str | None = None) -> Report:
@@ -63,7 +65,7 @@ class _RunningGames(RunningJob):
     def _search(self, until: float, clock: Clock) -> bool:
         nodes = self._player.nodes
         while len(self._played) < self._wanted and (seconds := until - self._now()) > 0:
-            self._played += self._player.play(NODES_PER_MOVE, seconds)
+            self._played += self._player.play(self._nodes, seconds)
         self._reported_nodes -= self._player.nodes - nodes
         return len(self._played) >= self._wanted
 

@@ -141,7 +141,7 @@ SITES = {
     "cheap folding": (cheap, "_fold", game_of, {"depth": 2}),
     "expansion": (batches, "expand_batch", str, {"full_tree": True}),
     "leaf scoring": (batches, "score_leaves", game_of, {"full_tree": True}),
-    "reading the request": (admitted, "_request_in", str, {}),
+    "reading the request": (admitted, "_request_without_past", str, {}),
     "slot": (running_job.RunningJob, "run", game_of, {"solve": True}),
     "folding": (open_search.OpenSearch, "advance", game_of, {"solve": True}),
     "progress": (open_search.OpenSearch, "progress", game_of, {"solve": True}),

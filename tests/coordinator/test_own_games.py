@@ -7,7 +7,7 @@ import pytest
 from plystorm.coordinator.open_request import MOST_ATTEMPTS
 from plystorm.games.catalog import game_named
 from plystorm.protocol.parse import parse_request
-from plystorm.scoring.plugin import alpha_beta, search
+from plystorm.scoring.plugin import alpha_beta, search, stepper
 from plystorm.scoring.table import TranspositionTable
 from plystorm.settings import Limits
 from plystorm.store.memory_store import MemoryStore
@@ -61,7 +61,7 @@ def make_world(tmp_path, monkeypatch):
 
         monkeypatch.setattr(kind, "evaluate", timed)
         monkeypatch.setattr(Slot, "work", watched)
-        for module in (alpha_beta, search):
+        for module in (alpha_beta, search, stepper):
             monkeypatch.setattr(module, "perf_counter", ticking, raising=False)
         return world
 

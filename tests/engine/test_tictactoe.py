@@ -48,6 +48,7 @@ def test_the_reply_has_every_field(engine):
         "after": {"board": "XXX/OO./...", "over": True, "winner": "X"},
         "stopped": "solved",
         "depth": 5,
+        "evaluator": "own",
     }
 
 

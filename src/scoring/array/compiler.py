@@ -1,12 +1,8 @@
-"""Compiles an ArrayGame's rules with Numba, into one function that the kernel can call.
-
-Only this module imports Numba.
-"""
+"""Compiles an ArrayGame's rules with Numba, into one function that the kernel can call."""
 
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from ctypes import c_int64
 from functools import cache
 from pathlib import Path
@@ -16,19 +12,20 @@ from typing import Any, NamedTuple
 import numba
 import numpy
 from numba import carray
-from numba.extending import intrinsic, overload
 
 from plystorm import bits
 from plystorm.games.array_game import COMPILED_METHODS, MOST_MOVES, ArrayGame
 from plystorm.games.own.declared import has_symmetries
 from plystorm.games.own.digest import digest_of, is_library
-from plystorm.settings import home_folder
+from plystorm.scoring import jit
+from plystorm.scoring.jit import caching, typed_intrinsic
 
 PLAY, EVALUATE, SYMMETRIC = 1, 2, 4
 """As in array_types.pxd."""
 
 _NUMBERS = numba.types.CPointer(numba.int64)
 _SIGNATURE = numba.int64(_NUMBERS, numba.int64, numba.int64, numba.int64, _NUMBERS, _NUMBERS)
+_OWN_FILES = bits.__file__, jit.__file__, __file__
 _lock = threading.Lock()
 
 rules: Any = None
@@ -67,10 +64,10 @@ def _compile(game: type[ArrayGame]) -> Compiled | str:
     advance.__qualname__ = f"rules_{digest}"
     for number, function in enumerate(binder.functions):
         function.__qualname__ += f"_{number}_{digest}"
-    jit = numba.cfunc(_SIGNATURE, cache=True, boundscheck=True)
+    as_function = numba.cfunc(_SIGNATURE, cache=True, boundscheck=True)
     try:
         with caching():
-            return Compiled(jit(advance), rules_digest)
+            return Compiled(as_function(advance), rules_digest)
     except Exception as error:
         return _explain(error, binder.functions)
 
@@ -98,7 +95,7 @@ class _Binder:
     """Copies functions for Numba, with everything that they name put in a form that it takes."""
 
     def __init__(self) -> None:
-        self.parts: list[object] = [Path(bits.__file__).read_text(), Path(__file__).read_text()]
+        self.parts: list[object] = [Path(each).read_text() for each in _OWN_FILES]
         """All that the compiled code depends on, in whatever file. Numba watches only this one."""
         self.functions: list[FunctionType] = []
         self._bound: dict[FunctionType, Any] = {}
@@ -171,16 +168,6 @@ def _is_table(items: tuple[Any, ...]) -> bool:
     return all(isinstance(each, int | float | numpy.number) for each in items)
 
 
-@contextmanager
-def caching() -> Iterator[None]:
-    """Under the home folder. If that cannot be written, Numba turns to places of its own."""
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(home_folder() / "compiled")
-    try:
-        yield
-    finally:
-        numba.config.CACHE_DIR = before
-
-
 def _explain(error: Exception, functions: list[FunctionType]) -> str:
     """Numba's message runs to pages. Its first cause, and the user's first line, are what helps."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
@@ -197,16 +184,12 @@ def _explain(error: Exception, functions: list[FunctionType]) -> str:
     return f"its rules do not compile: {cause}"
 
 
-def _intrinsic(typing: Callable[..., Any]) -> Any:
-    return intrinsic(typing)
-
-
-@_intrinsic
+@typed_intrinsic
 def _read_only(_: Any, array: Any) -> Any:
     return array.copy(readonly=True)(array), lambda _c, _b, _s, values: values[0]
 
 
-@_intrinsic
+@typed_intrinsic
 def _integer(_: Any, number: Any, method: Any) -> Any:
     """Or a fraction would be cut off without a word."""
     if not isinstance(number, numba.types.Integer | numba.types.Boolean):
@@ -214,20 +197,3 @@ def _integer(_: Any, number: Any, method: Any) -> Any:
         place = f'"{code.co_filename}", line {code.co_firstlineno + 1}'
         raise numba.TypingError(f"{code.co_name} returns {number}, not an integer\n{place}")
     return numba.int64(numba.int64, method), lambda _c, _b, _s, values: values[0]
-
-
-@_intrinsic
-def _popcount(_: Any, number: Any) -> Any:
-    return numba.int64(numba.int64), lambda _c, builder, _s, values: builder.ctpop(values[0])
-
-
-def _shift(number: int, places: int) -> Any:
-    if not -64 < places < 64:
-        return 0
-    return number << places if places >= 0 else numba.int64(numba.uint64(number) >> -places)
-
-
-overload(bits.signed)(lambda number: lambda number: numba.int64(number))
-overload(bits.shift, strict=False)(lambda number, places: _shift)
-overload(bits.popcount)(lambda bits: lambda bits: _popcount(bits))
-overload(bits.lowest_bit)(lambda bits: lambda bits: _popcount((bits & -bits) - 1))

@@ -16,7 +16,7 @@ from plystorm.bits import popcount
 from plystorm.games.array_game import MOST_INTEGERS
 from plystorm.games.caches import count_new_game
 from plystorm.games.rules import Rules
-from plystorm.scoring.array.compiler import caching
+from plystorm.scoring.jit import FAST, caching, inlined
 from plystorm.scoring.learned.home import network_path, unusable
 from plystorm.scoring.learned.network import (
     HALF,
@@ -56,14 +56,6 @@ _SCRATCH = np.dtype(
 )
 IS_COUNT, LOW, MASK, FIRST_ROW, SIDE = range(5)
 
-inlined: Any = numba.njit(fastmath=True, forceinline=True, error_model="numpy")
-
-
-def compiled(function: Any) -> Any:
-    """To run without the GIL. It is compiled at its first call, and cached on disk."""
-    with caching():
-        return numba.njit(function, fastmath=True, nogil=True, cache=True, error_model="numpy")
-
 
 class CompiledNetwork:
     """What the kernels need to call a network. It must outlive them."""
@@ -78,8 +70,8 @@ class CompiledNetwork:
         weights["first_bias"], weights["second_bias"] = network.first_bias, network.second_bias
         weights["second"], weights["output"][:-1] = network.second / ONE**2, network.output
         weights["count"], weights["inputs"][:count] = count, table_of(network.inputs)
-        self.unit, self.address = network.unit, self._weights.ctypes.data
-        self.function = compiled_judge().address
+        self.unit, self.positions = network.unit, network.positions
+        self.address, self.function = self._weights.ctypes.data, compiled_judge().address
 
 
 def load_network(game: Rules[Any], wanted: str) -> CompiledNetwork:
@@ -158,4 +150,4 @@ def compiled_judge() -> Any:
     pointers = [numba.from_dtype(_WEIGHTS), numba.from_dtype(_SCRATCH), numba.int64]
     signature = numba.int64(*map(numba.types.CPointer, pointers))
     with caching():
-        return numba.cfunc(signature, cache=True, fastmath=True, error_model="numpy")(_judge)
+        return numba.cfunc(signature, cache=True, **FAST)(_judge)

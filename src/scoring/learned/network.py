@@ -6,7 +6,6 @@ second layer gives the logarithm of the odds that the side to move wins.
 """
 
 import io
-import os
 import zipfile
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 FORMAT = 1
-HIDDEN, SECOND = int(os.environ.get("H", 256)), int(os.environ.get("S", 16))
+HIDDEN, SECOND = 256, 16
 HALF = HIDDEN // 2
 MOST_INPUTS = 4096
 ONE = 512
@@ -37,6 +36,8 @@ class Network(NamedTuple):
     """An INPUT for each integer."""
     unit: float
     """In a game with margins, so many of its points make one of the margin. Otherwise 1."""
+    positions: int
+    """Of self-play, from which it has learned."""
     first: Array
     first_bias: Array
     second: Array
@@ -48,7 +49,8 @@ class Network(NamedTuple):
     def read(cls, content: bytes) -> "Network":
         """Raises ValueError if it is not a whole network of this version."""
         arrays = read_arrays(content, FORMAT)
-        return cls(**arrays | {"unit": float(arrays["unit"])})
+        arrays["unit"], arrays["positions"] = float(arrays["unit"]), int(arrays["positions"])
+        return cls(**arrays)
 
     def content(self) -> bytes:
         return written_arrays(self._asdict(), FORMAT)

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Hashable, Sequence
 from itertools import count
+from time import perf_counter as perf_counter
 from typing import Any, cast
 
 from plystorm.errors import RequestError

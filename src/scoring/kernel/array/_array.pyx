@@ -64,7 +64,8 @@ cdef class Search(BaseSearch):
         if not call(&state.game, after, move or 0, steps, &found):
             return None
         moves = [state.game.out[at] for at in range(found.count)]
-        return tuple([after[at] for at in range(state.game.size)]), found.again != 0, moves, found.score
+        state_after = tuple([after[at] for at in range(state.game.size)])
+        return state_after, found.again != 0, moves, found.score
 
     def perft(self, position, int depth):
         """The lines of so many plies. A game that ends sooner counts once."""

@@ -15,7 +15,7 @@ cdef class Rules:
     """A game as the kernel sees it, shared by all its searches."""
 
     cdef Game game
-    cdef object plugin, network
+    cdef readonly object plugin, network
 
     def __init__(self, plugin, size_t address, int size, Word tag, network=None):
         """`network` is a `plystorm.scoring.learned.compiled.CompiledNetwork`."""

@@ -1,7 +1,7 @@
-# A selective principal-variation search of one root move, on an explicit stack so that it can pause.
+# A selective principal-variation search of one root move. Its stack is explicit, so it can pause.
 #
-# It never leaves a move out: it only searches some less deeply, or takes the heuristic in place of a
-# search. So a win above alpha, or a loss below beta, is a proof, though a quicker end may exist.
+# It never leaves a move out: it only searches some less deeply, or takes the heuristic in place of
+# a search. So a win above alpha, or a loss below beta, is a proof, though a quicker end may exist.
 
 
 cdef inline void alphabeta(Stack *stack, long long node_limit) noexcept nogil:
@@ -35,7 +35,7 @@ cdef inline bint enter(Stack *stack, Node *node) noexcept nogil:
     copy_state(walk, node.integers, parent.integers)
     step(walk, node.integers, node.ply, code, PLAY | EVALUATE | IDENTIFY, &found)
     node.again, node.move_count, node.standing = found.again != 0, found.count, found.score
-    node.side, node.depth = parent.side == node.again, depth_after(parent)
+    node.side, node.depth = parent.side == node.again, depth_after(stack, parent)
     if not found.count:
         node.best = final_score(walk, &found, node.ply)
         parent.attempt = LEAF
@@ -52,7 +52,7 @@ cdef inline bint enter(Stack *stack, Node *node) noexcept nogil:
         parent.attempt = REDUCED if plies else NULL_WINDOW
     node.moves = parent.moves + parent.move_count
     cdef bint is_full = node.ply >= DEEPEST or node.moves - stack.root.moves > LISTED_MOVES
-    if is_full or node.depth <= 0 and not is_unsettled(stack, node):
+    if is_full or node.depth <= 0 and not is_unsettled(node):
         parent.attempt = REDUCED if parent.attempt == REDUCED else LEAF
         return guess(stack, node, node.standing)
     cdef int alpha = max(parent.alpha, parent.best)
@@ -80,7 +80,7 @@ cdef inline bint enter(Stack *stack, Node *node) noexcept nogil:
 
 
 cdef inline bint uses_table(Node *node) noexcept nogil:
-    return node.depth > T[12] or node.beta - node.alpha > 1
+    return node.depth > 0 or node.beta - node.alpha > 1
 
 
 cdef inline bint guess(Stack *stack, Node *node, int score) noexcept nogil:
@@ -112,7 +112,7 @@ cdef inline bint take_score(Stack *stack, Node *node, int score) noexcept nogil:
         return False
     node.current, node.attempt = node.current + 1, REDUCED
     # The table's move has failed to cut off, so the look at the others is needed after all.
-    if node.moves[0].rank == 4 * KILLER and node.current == 1 and wants_look(stack, node):
+    if node.moves[0].rank == TABLE_MOVE and node.current == 1 and wants_look(stack, node):
         look_at_children(stack, node, 1)
     bring_best_forward(node)
     return True

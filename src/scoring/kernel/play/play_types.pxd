@@ -8,7 +8,7 @@ cdef enum:
     HISTORY_BITS = 12
     LONGEST = 1000          # plies from the root, in a playout too
     LISTED_MOVES = 400_000  # on alpha-beta's stack
-    MOST_PAST = 4096        # a hash table of the positions that have stood, at most half full
+    MOST_PAST = 4096        # a hash table of the few hundred positions that have stood
 
 # What both searches know of the position that they were given.
 cdef struct Walk:

@@ -24,7 +24,7 @@ cdef class Playouts(RootSearch):
         tree.spare = self.spare
         self.pooled = <Branch *>self.allocate(most_moves, sizeof(Branch))
 
-    cdef void begin_position(self, int _standing) noexcept nogil:
+    cdef void begin_position(self) noexcept nogil:
         cdef Tree *tree = &self.tree
         tree.branches[0] = Branch(0, 0, 0, 0, 0, 0, 0, 0, True, False)
         tree.line[0], tree.sides[0], tree.size, tree.count = tree.branches, 1, 1, self.move_count
@@ -37,9 +37,10 @@ cdef class Playouts(RootSearch):
         add_children(tree, tree.branches)
 
     cdef void begin_iteration(self) noexcept nogil:
+        """The first two only look for a move that does not lose at once."""
         cdef double first = 200 if self.walk.in_python else 20_000
-        self.goal = self.first_nodes + <long long>(first * (1.25 ** min(self.depth, 100) - 1))
-        self.tree.breadth = 1 if self.lines == 1 else 3
+        self.goal = self.first_nodes + <long long>(first * (1.25 ** min(self.depth - 2, 100) - 1))
+        self.tree.breadth = 1 if self.lines == 1 else 5
         for at in range(self.move_count):
             self.moves[at].lower, self.moves[at].upper = -WIN, WIN
 
@@ -47,15 +48,19 @@ cdef class Playouts(RootSearch):
         """It ends only once the best move has children, so that no answer to it wins at once."""
         cdef Tree *tree = &self.tree
         cdef Branch *best
-        cdef bint is_between
+        cdef Branch *forced
+        cdef bint is_between, is_due, has_looked
         while self.walk.nodes < node_limit and self.walk.faulty_ply < 0:
+            forced = tree.branches + tree.forced
             is_between = tree.phase == DESCEND and not tree.ply
-            if is_between and (self.walk.nodes >= self.goal or tree.branches.is_settled):
+            is_due = self.walk.nodes >= self.goal or tree.branches.is_settled
+            has_looked = tree.forced and tree.phase == DESCEND and forced.children
+            if is_due and (is_between or has_looked):
                 self.rank_moves()
                 best = tree.branches + 1 + self.moves[0].place
                 if best.children or best.is_settled or tree.size > tree.room:
                     return True
-                tree.forced = best - tree.branches
+                tree.forced = best - tree.branches if is_between else 0
                 for at in range(self.move_count):
                     self.moves[at].lower, self.moves[at].upper = -WIN, WIN
             play_out(tree, node_limit)
@@ -95,10 +100,10 @@ cdef class Playouts(RootSearch):
         cdef Key key = hashed(~self.walk.tag + place, self.walk.root, self.walk.key_size)
         cdef Word most = (1 << POOLED_BITS) - 1
         cdef Word data = find_data(&self.walk.table, key)
-        cdef Word visits = (data >> POOLED_BITS & most) + <Word>own.visits
-        cdef Word points = (data & most) + <Word>own.points
-        visits, points = visits - <Word>self.pooled[place].visits, points - <Word>self.pooled[place].points
-        self.pooled[place] = own[0]
+        cdef Branch *told = self.pooled + place
+        cdef Word visits = (data >> POOLED_BITS & most) + <Word>own.visits - <Word>told.visits
+        cdef Word points = (data & most) + <Word>own.points - <Word>told.points
+        told[0] = own[0]
         if visits <= most:
             store_data(&self.walk.table, key, visits << POOLED_BITS | points, 20, 1)
         if visits > own.visits:

@@ -21,7 +21,7 @@ cdef class PythonRules:
         self.states, self.moves = [None] * (LONGEST + 2), [None] * (LONGEST + 2)
 
     cdef void branch_off(self, Number *root, int ply):
-        """Moves a copy of the root to a ply from which play leaves a paused search's states alone."""
+        """Moves a copy of the root to a ply that lies beyond a paused search's states."""
         self.states[ply], self.moves[ply], root[1] = self.states[0], self.moves[0], ply
 
     cdef int advance(

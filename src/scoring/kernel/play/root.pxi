@@ -21,14 +21,10 @@ cdef class AlphaBeta(RootSearch):
         for ply in range(plies):
             root[ply].ply, root[ply].integers = ply, integers + ply * size
 
-    cdef int root_steps(self) noexcept nogil:
-        return EVALUATE
-
-    cdef void begin_position(self, int standing) noexcept nogil:
+    cdef void begin_position(self) noexcept nogil:
         cdef Stack *stack = &self.state
         copy_state(&self.walk, stack.root.integers, self.walk.root)
-        stack.root.standing, stack.root.side = standing, True
-        stack.root.move_count = self.move_count
+        stack.root.side, stack.root.move_count = True, self.move_count
         memset(stack.history, 0, sizeof(stack.history))
 
     cdef void begin_iteration(self) noexcept nogil:
@@ -59,7 +55,7 @@ cdef class AlphaBeta(RootSearch):
 
     cdef void turn_to(self, int index) noexcept nogil:
         self.current, self.is_reduced = index, index >= self.lines
-        self.reach = 1 + self.state.swing // 4 if self.depth > 3 and not T[13] else 2 * WIN
+        self.reach = 1 + self.state.swing // 4 if self.depth > 3 else 2 * WIN
 
     cdef bint open_move(self) noexcept nogil:
         """Sets the window of the current move's next search. False if it needs none."""
@@ -70,7 +66,8 @@ cdef class AlphaBeta(RootSearch):
         if lower >= move.upper:
             return False
         cdef int centre = max(lower, min(move.guess, move.upper))
-        root.alpha, root.beta = max(lower, centre - self.reach), min(move.upper, centre + self.reach)
+        root.alpha = max(lower, centre - self.reach)
+        root.beta = min(move.upper, centre + self.reach)
         if move.lower <= bar and bar > -WIN:
             root.alpha, root.beta = bar, bar + 1
         root.attempt = REDUCED if self.is_reduced else FULL_WINDOW
@@ -79,7 +76,7 @@ cdef class AlphaBeta(RootSearch):
         return True
 
     cdef void close_move(self) noexcept nogil:
-        """Searches of one move may disagree. Then the earlier bound stands, unless this is a proof."""
+        """Searches of one move may disagree. The earlier bound stands, unless this is a proof."""
         cdef Node *root = self.state.root
         cdef RootMove *move = self.moves + self.current
         cdef int score = root.best

@@ -5,51 +5,45 @@
 
 cdef enum:
     KILLER = 1 << 28
+    TABLE_MOVE = 1 << 30
     MOST_HISTORY = 1 << 14
+    EXTENDED_PLIES = 4      # past its depth, for a line that is unsettled
+    FUTILE_DEPTH = 5
 
-cdef int[64][64] REDUCTIONS
+cdef float FUTILE_SWINGS = 0.4  # times the root of the depth
+cdef float BAD_SWINGS = 0.3
 
-
-def fill_reductions():
-    for depth in range(1, 64):
-        for index in range(1, 64):
-            REDUCTIONS[depth][index] = <int>(T[2] + T[3] * logf(depth) * logf(index))
-
-
-fill_reductions()
+cdef int[64][64] REDUCTIONS  # by depth, and by the number of earlier moves
+for _depth in range(1, 64):
+    for _moves in range(1, 64):
+        REDUCTIONS[_depth][_moves] = <int>(0.7 + 0.55 * logf(_depth) * logf(_moves))
 
 
 cdef inline void note_swing(Stack *stack, Node *node) noexcept nogil:
     cdef Node *earlier = node - 2
     cdef float change
-    if node.ply >= 2 and earlier.side == node.side:
+    if node.ply > 2 and earlier.side == node.side:
         change = node.standing - earlier.standing
         stack.spread += (change * change - stack.spread) * <float>(1.0 / 512)
         stack.swing = 1 + <int>sqrtf(stack.spread)
 
 
-cdef inline bint is_unsettled(Stack *stack, Node *node) noexcept nogil:
-    """Whether a line goes on past its depth: the move is forced, or the last one changed much."""
-    cdef Node *parent = node - 1
-    cdef int before = parent.standing if node.again else -parent.standing
-    if node.depth <= -4:
-        return False
-    if T[0] and node.move_count == 1 or T[8] and node.again:
-        return True
-    return T[7] and before - node.standing > T[7] * stack.swing
+cdef inline bint is_unsettled(Node *node) noexcept nogil:
+    """Whether a line goes on past its depth: the move is forced, or the turn is not over."""
+    return node.depth > -EXTENDED_PLIES and (node.move_count == 1 or node.again)
 
 
 cdef inline bint is_far_ahead(Stack *stack, Node *node) noexcept nogil:
     """Whether the heuristic is so far above the window that a shallow search would be too."""
-    if not T[4] or node.depth > T[5] or node.beta - node.alpha > 1 or node.move_count == 1:
+    if node.depth > FUTILE_DEPTH or node.beta - node.alpha > 1 or node.move_count == 1:
         return False
-    cdef int margin = <int>(T[4] * stack.swing * sqrtf(max(node.depth, 1)))
+    cdef int margin = <int>(FUTILE_SWINGS * stack.swing * sqrtf(max(node.depth, 1)))
     return abs(node.beta) < HEURISTIC_LIMIT and node.standing - margin >= node.beta
 
 
-cdef inline int depth_after(Node *node) noexcept nogil:
-    """A forced move costs no depth."""
-    return node.depth - (node.move_count > 1 or not T[1] or node.ply > 2 * node[-node.ply].depth)
+cdef inline int depth_after(Stack *stack, Node *node) noexcept nogil:
+    """A forced move costs no depth, unless the line is very long already."""
+    return node.depth - (node.move_count > 1 or node.ply > 2 * stack.root.depth)
 
 
 cdef inline int reduction(Stack *stack, Node *node) noexcept nogil:
@@ -60,10 +54,8 @@ cdef inline int reduction(Stack *stack, Node *node) noexcept nogil:
     cdef int plies = REDUCTIONS[min(parent.depth, 63)][min(parent.current, 63)]
     cdef int standing = node.standing if node.again else -node.standing
     cdef int behind = max(parent.alpha, parent.best) - standing
-    if T[10]:
-        plies += (behind > T[10] * stack.swing) - (behind < 0)
-    plies -= parent.beta - parent.alpha > 1
-    return max(0, min(plies, parent.depth - 1 - (T[11] == 0)))
+    plies += (behind > BAD_SWINGS * stack.swing) - (behind < 0) - (parent.beta - parent.alpha > 1)
+    return max(0, min(plies, parent.depth - 1))
 
 
 cdef inline int *history_of(Stack *stack, Node *node, Number move) noexcept nogil:
@@ -79,7 +71,7 @@ cdef inline void list_moves(Stack *stack, Node *node) noexcept nogil:
         rank += KILLER * (2 * (out[at] == node.killers[0]) + (out[at] == node.killers[1]))
         node.moves[at] = Move(out[at], rank, at + 1)
     if 0 < node.best_place <= node.move_count:
-        node.moves[node.best_place - 1].rank = 4 * KILLER
+        node.moves[node.best_place - 1].rank = TABLE_MOVE
     elif wants_look(stack, node):
         look_at_children(stack, node, 0)
     node.current = 0
@@ -87,7 +79,7 @@ cdef inline void list_moves(Stack *stack, Node *node) noexcept nogil:
 
 
 cdef inline bint wants_look(Stack *stack, Node *node) noexcept nogil:
-    return node.depth > T[6] and node.move_count > 1 and not stack.walk.in_python
+    return node.depth > 2 and node.move_count > 1 and not stack.walk.in_python
 
 
 cdef inline void look_at_children(Stack *stack, Node *node, int first) noexcept nogil:
@@ -102,9 +94,8 @@ cdef inline void look_at_children(Stack *stack, Node *node, int first) noexcept 
         step(stack.walk, integers, node.ply + 1, move.code, PLAY | EVALUATE, &found)
         score = found.score if found.count else final_score(stack.walk, &found, 0)
         score = score + stack.swing if found.again else -score
-        move.rank = 64 * score + <int>(
-            T[9] * 64 * stack.swing * history_of(stack, node, move.code)[0] / MOST_HISTORY
-        )
+        history = history_of(stack, node, move.code)[0]
+        move.rank = 64 * score + <int>(64.0 * stack.swing * history / MOST_HISTORY)
 
 
 cdef inline void bring_best_forward(Node *node) noexcept nogil:

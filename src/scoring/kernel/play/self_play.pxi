@@ -6,6 +6,10 @@ cdef enum:
     LONGEST_GAME = 300
     LAST = 1 << 15
     CERTAIN = 65535
+    OPENING_PLIES = 8       # at most, of random moves
+    SLIP_ODDS = 16          # one later move in so many is random, since a search meets bad ones too
+
+cdef float LAMBDA = 0.7     # the weight of all later searches in a target
 
 cdef struct Played:
     unsigned short place    # of the move in the game's list, with LAST added if it is the last
@@ -73,12 +77,12 @@ cdef class SelfPlay(AlphaBeta):
         if not self.ply:
             copy_state(walk, walk.root, self.start_state)
             memset(walk.past, 0, MOST_PAST * sizeof(Word))
-            self.opening = 1 + draw(walk, <int>T[26])
+            self.opening = 1 + draw(walk, OPENING_PLIES)
         key = key_of(walk, walk.root)
         place_in_past(walk, key)[0] = key.second
         self.list_root_moves()
         cdef float chance = chance_of(self.think(nodes))
-        cdef bint slips = not nodes or self.ply < self.opening or draw(walk, 1000) < 1000 * T[24]
+        cdef bint slips = not nodes or self.ply < self.opening or not draw(walk, SLIP_ODDS)
         cdef RootMove move = self.moves[draw(walk, self.move_count) if slips else 0]
         copy_state(walk, self.spare, walk.root)
         step(walk, self.spare, 1, move.code, PLAY, &found)
@@ -115,7 +119,7 @@ cdef class SelfPlay(AlphaBeta):
         for ply in range(self.ply - 1, -1, -1):
             own, chance = self.chances[ply], chance if self.agains[ply] else 1 - chance
             is_own = self.slips[ply] or own == 0 or own == 1
-            chance = own if is_own else own + T[25] * (chance - own)
+            chance = own if is_own else own + LAMBDA * (chance - own)
             self.played[ply].target = <int>(chance * CERTAIN + 0.5)
         self.played[self.ply - 1].place += LAST
 

@@ -1,11 +1,21 @@
-# Monte Carlo tree search. A playout goes down the tree, perhaps adds to it, and plays on to the end.
+# Monte Carlo tree search. A playout goes down the tree, may add to it, and plays on to the end.
 #
 # It can pause before any call of the rules. A branch is settled once a move from it is proved to
 # win, or all of its moves are settled. Only a settled win or loss is a proof.
 
+cdef float EXPLORATION = 0.15
+cdef float LATER_WORTH = 300    # a move's playouts from later on count as at most so many visits
+cdef float HABIT_RATE = 0.01
+cdef enum:
+    RIPE_VISITS = 4
+    CANDIDATES = 3              # for each move beyond the tree
+
 
 cdef inline void play_out(Tree *tree, long long node_limit) noexcept nogil:
-    """Goes on with the playout under way, or begins one, up to its end or the limit."""
+    """Goes on with the playout under way, or begins one, up to its end or the limit.
+
+    It also returns once the root, or one of its moves, has got its children.
+    """
     cdef Walk *walk = tree.walk
     cdef Branch *branch
     if tree.phase == DESCEND and not tree.ply:
@@ -17,6 +27,8 @@ cdef inline void play_out(Tree *tree, long long node_limit) noexcept nogil:
                 return
         elif tree.phase == EXPAND:
             look_at_child(tree, branch)
+            if tree.phase == DESCEND and tree.depth < 2:
+                return
         elif branch.is_settled:
             walk.nodes += 1
             back_up(tree, points_for(tree, branch.score), tree.sides[max(tree.depth - 1, 0)])
@@ -34,14 +46,15 @@ cdef inline bint is_ripe(Tree *tree, Branch *branch) noexcept nogil:
     cdef float crowding = <float>tree.room / max(tree.room - tree.size, 1)
     if tree.size > tree.room or tree.depth >= DEEPEST:
         return False
-    return not tree.depth or tree.forced and tree.depth == 1 or branch.visits >= T[19] * crowding**3
+    return tree.forced and tree.depth == 1 or branch.visits >= RIPE_VISITS * crowding**3
 
 
 cdef inline void add_children(Tree *tree, Branch *branch) noexcept nogil:
     branch.children, branch.count = tree.size, tree.count
     tree.size, tree.looked, tree.phase = tree.size + tree.count, 0, EXPAND
     for at in range(tree.count):
-        tree.branches[branch.children + at] = Branch(tree.walk.game.out[at], 0, 0, 0, 0, 0, 0, 0, 0, 0)
+        memset(tree.branches + branch.children + at, 0, sizeof(Branch))
+        tree.branches[branch.children + at].code = tree.walk.game.out[at]
 
 
 cdef inline void look_at_child(Tree *tree, Branch *branch) noexcept nogil:
@@ -92,9 +105,10 @@ cdef inline Branch *choose_child(Tree *tree, Branch *branch) noexcept nogil:
     """By its mean, plus a bonus for few visits. Until it has many, the move's record counts too."""
     cdef Branch *child
     cdef Branch *best = tree.branches + branch.children
-    cdef float urge = T[16] * sqrtf(logf(branch.visits + 2)) * (1 if tree.depth else tree.breadth)
+    cdef float urge = EXPLORATION * (1 if tree.depth else tree.breadth)
     cdef float later, mean, worth
     cdef float most = -1
+    urge *= sqrtf(logf(branch.visits + 2))
     if tree.forced and not tree.depth:
         return tree.branches + tree.forced
     for at in range(branch.count):
@@ -105,7 +119,7 @@ cdef inline Branch *choose_child(Tree *tree, Branch *branch) noexcept nogil:
             worth = points_for(tree, child.score) * (child.score <= HEURISTIC_LIMIT)
         else:
             later = child.later_visits + 1
-            later = later * <float>T[17] / (later + <float>T[17])
+            later = later * LATER_WORTH / (later + LATER_WORTH)
             mean = (child.later_points + <float>0.5) / (child.later_visits + 1)
             worth = (child.points + later * mean) / (child.visits + later)
             worth += urge / sqrtf(child.visits + <float>0.5)
@@ -115,7 +129,7 @@ cdef inline Branch *choose_child(Tree *tree, Branch *branch) noexcept nogil:
 
 
 cdef inline bint roll(Tree *tree, long long node_limit) noexcept nogil:
-    """Plays on at random. Of two moves, it takes the one that has done better. True at the end."""
+    """Plays on at random. Of a few moves, it takes the one that has done best. True at the end."""
     cdef Walk *walk = tree.walk
     cdef Found found = Found(0, tree.count, 0)
     cdef Habit *habits
@@ -128,7 +142,7 @@ cdef inline bint roll(Tree *tree, long long node_limit) noexcept nogil:
             tree.ply, tree.count = ply, found.count
             return False
         habits, move = tree.habits[tree.sides[ply]], walk.game.out[draw(walk, found.count)]
-        for _ in range(<int>T[18] - 1):
+        for _ in range(CANDIDATES - 1):
             other = walk.game.out[draw(walk, found.count)]
             move = other if habits[move_hash(other)].mean > habits[move_hash(move)].mean else move
         ply += 1
@@ -161,7 +175,7 @@ cdef inline void back_up(Tree *tree, float points, int side) noexcept nogil:
     for ply in range(tree.ply - 1, -1, -1):
         side = tree.sides[ply]
         habit = &tree.habits[side][move_hash(tree.walk.path[ply + 1])]
-        habit.mean += (scored[side] - habit.mean) * <float>T[20]
+        habit.mean += (scored[side] - habit.mean) * HABIT_RATE
         habit.playout = tree.playouts
         if ply >= tree.depth:
             continue

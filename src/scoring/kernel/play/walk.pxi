@@ -93,12 +93,18 @@ cdef class RootSearch(Blocks):
 
     def run(self, double seconds, long long nodes=0):
         cdef long long limit = self.walk.nodes + nodes if nodes > 0 else LLONG_MAX
-        cdef double deadline = seconds_now() + seconds if nodes <= 0 else float("inf")
-        if self.walk.in_python:  # letting go of the GIL at each position would cost far more
-            self.search_until(limit, deadline, 1)
+        cdef double deadline
+        seconds = seconds if nodes <= 0 else INFINITY
+        if self.python:
+            # One call may outlast a time slice. Letting go of the GIL for each would cost far more.
+            deadline = stepper_module.perf_counter() + seconds
+            while self.goes_on(limit, 1) and stepper_module.perf_counter() < deadline:
+                pass
         else:
             with nogil:
-                self.search_until(limit, deadline, 32)
+                deadline = seconds_now() + seconds
+                while self.goes_on(limit, 32) and seconds_now() < deadline:
+                    pass
         self.raise_fault()
         self.after_run()
         return self.is_finished
@@ -129,11 +135,10 @@ cdef class RootSearch(Blocks):
     def learn(self, _entries):
         pass
 
-    cdef void search_until(self, long long limit, double deadline, int interval) noexcept nogil:
-        while not self.is_finished and self.walk.faulty_ply < 0:
-            self.is_finished = self.search(min(limit, self.walk.nodes + interval))
-            if self.walk.nodes >= limit or seconds_now() >= deadline:
-                break
+    cdef bint goes_on(self, long long limit, int nodes) noexcept nogil:
+        """Searches about so many nodes. False at the iteration's end, the limit or a fault."""
+        self.is_finished = self.is_finished or self.search(min(limit, self.walk.nodes + nodes))
+        return not self.is_finished and self.walk.nodes < limit and self.walk.faulty_ply < 0
 
     cdef int take_up(self, position) except -1:
         cdef Walk *walk = &self.walk
@@ -157,20 +162,17 @@ cdef class RootSearch(Blocks):
     cdef int note_past(self, list states, int repetitions) except -1:
         """A search counts a return to any of these as a draw, which never makes a false proof.
 
-        A proof in the table could pass through one that may not stand again. So those change the tag.
+        A proof in the table may pass through one that must not stand again, so those change tags.
         """
         cdef Walk *walk = &self.walk
         cdef Word tag = walk.tag
         cdef Key key
-        counts = {}
-        for state in states:
-            counts[state] = counts.pop(state, 0) + 1
-        final = [state for state in counts if counts[state] >= repetitions - 1]
-        for state in final:
+        counts = Counter(states)
+        for state in counts:
             self.put(state, self.spare)
-            tag += key_of(walk, self.spare).second
+            tag += key_of(walk, self.spare).second if counts[state] >= repetitions - 1 else 0
         walk.tag = tag
-        for state in [*counts, *final][-MOST_PAST // 2 :]:
+        for state in counts:
             self.put(state, self.spare)
             key = key_of(walk, self.spare)
             place_in_past(walk, key)[0] = key.second
@@ -187,11 +189,11 @@ cdef class RootSearch(Blocks):
 
     cdef void list_root_moves(self) noexcept nogil:
         cdef Found found
-        step(&self.walk, self.walk.root, 0, 0, self.root_steps(), &found)
+        step(&self.walk, self.walk.root, 0, 0, 0, &found)
         self.move_count = found.count
         for at in range(self.move_count):
-            self.moves[at] = RootMove(self.walk.game.out[at], at, -WIN, WIN, found.score)
-        self.begin_position(found.score)
+            self.moves[at] = RootMove(self.walk.game.out[at], at, -WIN, WIN, 0)
+        self.begin_position()
 
     cdef int shown(self, int score) noexcept:
         return score if abs(score) > HEURISTIC_LIMIT else whole_points(&self.walk.game, score)
@@ -227,10 +229,7 @@ cdef class RootSearch(Blocks):
 
     # A subclass supplies these.
 
-    cdef int root_steps(self) noexcept nogil:
-        return 0
-
-    cdef void begin_position(self, int standing) noexcept nogil:
+    cdef void begin_position(self) noexcept nogil:
         pass
 
     cdef void begin_iteration(self) noexcept nogil:
