@@ -1,5 +1,6 @@
 """The matches that end a run, and decide which evaluator plays from then on."""
 
+from dataclasses import replace
 from typing import Any
 
 from plystorm.engine.match.result import MatchResult, share_interval
@@ -19,7 +20,7 @@ def keep_winner(game: Rules[Any], network: str, results: dict[Evaluator, MatchRe
     new, winner = Evaluator("learned", network), strongest(game)
     if _is_clear_win(results[winner]):
         hardest = min(results, key=lambda each: results[each].share)
-        winner = new if results[hardest].share >= 0.5 else hardest
+        winner = hardest if _is_clear_loss(results[hardest]) else new
     earlier = next((each for each in results if each.network), None)
     is_best_network = winner == new or earlier is None or _is_clear_win(results[earlier])
     keep(game, winner.name, network if is_best_network or earlier is None else earlier.network)
@@ -30,3 +31,9 @@ def _is_clear_win(result: MatchResult) -> bool:
     """By about one standard error, which is half of the way to the interval's end."""
     low, _ = share_interval([each.points for each in result.games])
     return len(result.games) >= FEWEST_GAMES and result.share + low > 1
+
+
+def _is_clear_loss(result: MatchResult) -> bool:
+    return _is_clear_win(
+        MatchResult([replace(each, points=1 - each.points) for each in result.games])
+    )

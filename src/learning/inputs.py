@@ -4,7 +4,7 @@ import numpy as np
 
 from plystorm.scoring.learned.network import INPUT, Array
 
-LARGEST_COUNT = 127
+LARGEST_COUNT = 63
 """An integer with a wider range is taken for a set of bits."""
 NOISE_BITS = 26
 """An integer of which so many bits change with most moves is a hash, and tells nothing."""
@@ -17,7 +17,7 @@ def find_inputs(seen: Array, in_order: Array, sides: Array) -> Array:
     for column, ordered, each in zip(seen.T, in_order.T, inputs, strict=True):
         low, high = int(column.min()), int(column.max())
         if high - low <= LARGEST_COUNT and not _is_set(column - low):
-            each["is_count"], each["low"], each["mask"] = 1, low, (1 << min(high - low, 63)) - 1
+            each["is_count"], each["low"], each["mask"] = 1, low, (1 << high - low) - 1
         elif np.median(_popcounts(ordered[2:] ^ ordered[:-2])) < NOISE_BITS:
             each["mask"] = np.bitwise_or.reduce(column) & ~np.bitwise_and.reduce(column)
     # Where most moves are legal, which ones they are says nothing that the state does not.

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from plystorm.engine.match.sides import match
 from plystorm.errors import RequestError, SetupError
 from plystorm.games.catalog import registry
 from plystorm.host import cores
-from plystorm.learning.contest import keep_winner, opponents
+from plystorm.learning.contest import FEWEST_GAMES, keep_winner, opponents
 from plystorm.learning.progress import OnProgress, Progress
 from plystorm.protocol.position import read_game
 from plystorm.scoring.learned.home import Evaluator, own_folder
@@ -94,8 +95,9 @@ def learn(
         def play(rival: Evaluator) -> MatchResult:
             sides = [_fields(each) for each in (Evaluator("learned", network), rival)]
             terms: dict[str, Any] = {"threads": threads, "cluster": cluster, "timeout": timeout}
-            terms |= {"games": CONTEST_GAMES, "seconds": seconds * CONTEST_SHARE / len(rivals)}
-            return match(*sides, game=rules.name, record=False, **terms)
+            against = partial(match, *sides, game=rules.name, record=False, **terms)
+            result = against(games=CONTEST_GAMES, seconds=seconds * CONTEST_SHARE / len(rivals))
+            return result if len(result.games) >= FEWEST_GAMES else against(games=FEWEST_GAMES)
 
         results = {each: play(each) for each in rivals}
         kept, progress = keep_winner(rules, network, results), run.finish()

@@ -28,7 +28,8 @@ class Run:
         """Until the run has lasted that long. Returns the last network's checksum."""
         training, progress = self._training, self._progress
         network = write_network(self._game, training.network())
-        progress.rated = progress.rated or network
+        if not (own_folder(self._game) / network_file(progress.rated)).exists():
+            progress.rated = network
         before = saved_at = published_at = time.monotonic()
         with closing(SelfPlay(self._game, engine, slots, timeout)) as self_play:
             while (share := progress.run_seconds / seconds) < 1:
@@ -70,6 +71,6 @@ class Run:
         kept = kept_for(self._game)
         needed |= {self._progress.rated, kept.network if kept else None}
         names = {network_file(each) for each in needed if each}
-        for path in own_folder(self._game).glob(network_file("*")):
+        for path in own_folder(self._game).glob(network_file("*") + "*"):  # and half-written ones
             if path.name not in names:
                 path.unlink()

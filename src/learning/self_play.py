@@ -56,7 +56,11 @@ class SelfPlay:
         for reply in (each.result() for each in done):
             if reply.error:
                 raise reply.error
-            played += (games := b64decode(reply["played"]))
+            if not (games := b64decode(reply["played"])):
+                raise Unavailable(
+                    f"self-play ended before its first game (stopped: {reply.stopped})"
+                )
+            played += games
             wanted = len(games) / 4 * JOB_SECONDS / (reply.elapsed_ms / 1000 + 0.001)
             self._moves = max(1, min(int((self._moves + wanted) / 2), MOST_SELF_PLAY))
         return played

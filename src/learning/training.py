@@ -1,5 +1,6 @@
 """A network in training, with the games that it learns from. All of it is saved in one file."""
 
+import math
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -33,6 +34,8 @@ REUSE = 4
 """How often a position is trained on, on average."""
 KEPT_SHARE, FEWEST_KEPT, MOST_KEPT = 0.35, 20_000, 6_000_000
 """The latest share of all moves are kept, within these limits."""
+SURVEYED = 100_000
+"""Positions of random games, in which the inputs are found."""
 SAMPLE_INTEGERS = 2_000_000
 """The most that are made at a time. Their positions should come from hundreds of games."""
 
@@ -42,9 +45,9 @@ class Training:
         """It goes on from the file at `path`, if there is one."""
         self._path, self._random = path, np.random.default_rng()
         try:
-            saved = read_arrays(path.read_bytes(), FORMAT) if path.exists() else _new(game)
-        except RequestError:
-            raise
+            saved = read_arrays(path.read_bytes(), FORMAT)
+        except FileNotFoundError:
+            saved = _new(game)
         except ValueError as error:
             raise SetupError(f"{path} cannot be used: {error}; delete it to begin again") from None
         self.progress = msgspec.json.decode(str(saved.pop("progress")), type=Progress)
@@ -81,9 +84,11 @@ class Training:
 
 def _new(game: Rules[Any]) -> dict[str, Any]:
     experience = Experience(game, np.zeros(0, PLAYED))
-    played = experience.random_games(min(100_000, SAMPLE_INTEGERS // experience.width))
-    in_order, sides = experience.positions(played, as_played=True)
-    inputs = find_inputs(experience.positions(played)[0], in_order, sides)
+    # A wide state leaves room for few positions, so those are picked from many games.
+    rounds = math.ceil(SURVEYED * experience.width / SAMPLE_INTEGERS)
+    games = [experience.random_games(SURVEYED // rounds) for _ in range(rounds)]
+    seen = np.concatenate([experience.positions(each)[0][::rounds].copy() for each in games])
+    inputs = find_inputs(seen, *experience.positions(games[0], as_played=True))
     if (count := input_count(inputs)) > MOST_INPUTS:
         message = (
             f"{game.name} has {count:,} inputs in its states, and a network takes {MOST_INPUTS:,}"

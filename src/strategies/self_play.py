@@ -50,6 +50,7 @@ class _OpenGames(OpenRequest):
 class _RunningGames(RunningJob):
     def __init__(self, job: Job, pool: SearchPool, now: Callable[[], float]) -> None:
         super().__init__(job, pool, now)
+        self._fallback = None  # nobody wants its move
         request, scorer = job.admitted.request, cast(PlayScorer, job.admitted.plan.scorer)
         seed = secrets.randbits(64) if request.seed is None else request.seed % 2**64
         table = TranspositionTable(TABLE_MB)

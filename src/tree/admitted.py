@@ -53,7 +53,7 @@ class AdmittedRequest:
     """Of the rules under which a job, a report or a record was made. By default this process's."""
     _fingerprint: str = ""
     evaluator: Evaluator | None = field(default=None, compare=False)
-    """It is chosen once, since `learn` may keep another at any time."""
+    """It is chosen at admission, since `learn` may keep another at any time."""
     plan: Plan = field(init=False, compare=False)
 
     def __post_init__(self) -> None:

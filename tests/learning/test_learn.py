@@ -73,6 +73,7 @@ def result(wins, losses):
         (None, [(80, 20), (80, 20)], "learned", "new"),
         (None, [(52, 48), (80, 20)], "own", "new"),
         (None, [(2, 0), (0, 0)], "own", "new"),
+        (None, [(80, 20), (4, 6)], "learned", "new"),
         (None, [(80, 20), (30, 70)], "playouts", "new"),
         ("learned", [(90, 10), (90, 10), (52, 48)], "learned", "old"),
         ("learned", [(90, 10), (90, 10), (70, 30)], "learned", "new"),

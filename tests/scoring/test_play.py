@@ -8,6 +8,7 @@ import pytest
 import plystorm
 from plystorm.errors import RequestError
 from plystorm.games.catalog import game_named
+from plystorm.games.own.plugin import Plugin
 from plystorm.scoring.learned.home import OWN, PLAYOUTS
 from plystorm.scoring.play import PlayScorer
 from plystorm.scoring.score import HEURISTIC_LIMIT, WIN
@@ -199,3 +200,46 @@ def test_a_game_in_python_may_have_thousands_of_moves(evaluator):
     search.start(position, 1, -WIN, WIN)
     search.run(60.0, 5)
     assert len(search.stack(1)[0].moves) == len(game.moves(position)) > 1024
+
+
+class Doors(plystorm.Game):
+    """Of thirty doors, listed in any order, only the first wins. A turn may have several steps."""
+
+    name = "doors"
+
+    def __init__(self, steps="1"):
+        self.steps = int(steps)
+
+    def start(self):
+        return ()
+
+    def moves(self, doors):
+        return random.sample([str(each) for each in range(30)], 30)
+
+    def play(self, doors, move):
+        return (*doors, move)
+
+    def to_move(self, doors):
+        return "XO"[len(doors) == self.steps]
+
+    def result(self, doors):
+        return None if len(doors) < self.steps else -1 if doors[0] == "0" else 1
+
+    def parse(self, text):
+        return tuple(text.split())
+
+    def format(self, doors):
+        return " ".join(doors)
+
+
+@both_searches
+def test_the_order_of_the_moves_may_vary(evaluator):
+    game = Plugin("doors", Doors())
+    assert best_move(new_search(game, evaluator), game.start(), 2) == "0"
+
+
+def test_a_long_and_wide_turn_is_not_searched_past_the_depth():
+    game = Plugin("doors:5", Doors(5))
+    search = new_search(game, OWN)
+    search.start(game.start(), 1, -WIN, WIN)
+    assert search.run(60.0, 100)

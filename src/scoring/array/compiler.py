@@ -21,7 +21,7 @@ from plystorm.scoring import jit
 from plystorm.scoring.jit import caching, typed_intrinsic
 
 PLAY, EVALUATE, SYMMETRIC = 1, 2, 4
-"""As in array_types.pxd."""
+"""As in rules_types.pxd."""
 
 _NUMBERS = numba.types.CPointer(numba.int64)
 _SIGNATURE = numba.int64(_NUMBERS, numba.int64, numba.int64, numba.int64, _NUMBERS, _NUMBERS)

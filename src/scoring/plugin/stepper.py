@@ -63,16 +63,30 @@ class Stepper:
         """Its number then stays the same until the next `begin`, whatever is forgotten."""
         return self._pinned.setdefault(state, self.number_of(state))
 
-    def line(self, places: Sequence[int]) -> list[str]:
-        """The names of moves from the position, each given by its place in the game's list."""
+    def names(self, codes: Sequence[int]) -> list[str]:
+        """Of moves in the position."""
+        named = self._named(self._position)
+        if not named.keys() >= set(codes):
+            raise self.fault_of(None)
+        return [named[code] for code in codes]
+
+    def line(self, codes: Sequence[int]) -> list[str]:
+        """The names of moves that are played one after another."""
         game, line = self._game, []
         position = game.alone(self._position)
-        for place in places:
-            line.append(game.moves(position)[place])
-            position = game.play(position, line[-1])
+        for code in codes:
+            if (move := self._named(position).get(code)) is None:
+                raise self.fault_of(None)
+            line.append(move)
+            position = game.play(position, move)
         return line
 
-    def fault_of(self, error: BaseException) -> BaseException:
+    def _named(self, position: Position) -> dict[int, str]:
+        return {hash(move): move for move in self._game.moves(position)}
+
+    def fault_of(self, error: BaseException | None) -> BaseException:
+        if error is None:
+            return self._plugin.fault("its answers for one state vary")
         is_ours = isinstance(error, RequestError | KeyboardInterrupt)
         return error if is_ours else self._plugin.raised(error)
 
@@ -92,6 +106,10 @@ class OpenSpielStepper(Stepper):
     def look(self, state: Any, evaluates: int) -> tuple[Sequence[Hashable], int]:
         native, player = state
         return (actions := native.legal_actions()), 0 if actions else sign(native.returns(), player)
+
+    def _named(self, position: Position) -> dict[int, str]:
+        actions = self._native(position.state)[0].legal_actions()
+        return dict(zip(actions, self._game.moves(position), strict=True))
 
     def _step(self, state: Any, move: Any) -> tuple[Any, bool]:
         native, player = state[0].child(move), state[1]

@@ -35,6 +35,15 @@ cdef class Blocks:
         self.block_count += 1
         return block
 
+    cdef void *renew(self, void *used, size_t size) except NULL:
+        """Gives a block's memory back, and returns an unused one."""
+        cdef void *block = self.allocate(size, 1)
+        self.block_count -= 1
+        for at in range(self.block_count):
+            self.blocks[at] = block if self.blocks[at] == used else self.blocks[at]
+        free(used)
+        return block
+
 
 cdef inline double seconds_now() noexcept nogil:
     cdef timespec now

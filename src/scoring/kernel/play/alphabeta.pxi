@@ -52,7 +52,7 @@ cdef inline bint enter(Stack *stack, Node *node) noexcept nogil:
         parent.attempt = REDUCED if plies else NULL_WINDOW
     node.moves = parent.moves + parent.move_count
     cdef bint is_full = node.ply >= DEEPEST or node.moves - stack.root.moves > LISTED_MOVES
-    if is_full or node.depth <= 0 and not is_unsettled(node):
+    if is_full or node.depth <= 0 and not is_unsettled(stack, node):
         parent.attempt = REDUCED if parent.attempt == REDUCED else LEAF
         return guess(stack, node, node.standing)
     cdef int alpha = max(parent.alpha, parent.best)

@@ -4,6 +4,7 @@
 
 cdef enum:
     POOLED_BITS = 28
+    KEPT_BRANCHES = 20_000  # an idle search may hold the memory of so many
 
 
 @cython.final
@@ -11,6 +12,7 @@ cdef class Playouts(RootSearch):
     cdef Tree tree
     cdef Branch *pooled     # what each root move had when it was last added to the table
     cdef long long first_nodes, goal
+    cdef size_t tree_bytes
 
     def __init__(self, Rules rules, table, seed, stepper=None):
         super().__init__(rules, table, seed, stepper)
@@ -19,10 +21,17 @@ cdef class Playouts(RootSearch):
         self.walk.identify = IDENTIFY * self.walk.repeats
         tree.walk, tree.rolls_itself = &self.walk, stepper and stepper.roll_out is not None
         tree.room = min(table.words.nbytes // 4 // sizeof(Branch), 1 << 24)
-        tree.branches = <Branch *>self.allocate(tree.room + 2 * most_moves, sizeof(Branch))
+        self.tree_bytes = (tree.room + 2 * most_moves) * sizeof(Branch)
+        tree.branches = <Branch *>self.allocate(self.tree_bytes, 1)
         tree.integers = <Number *>self.allocate(self.walk.game.size, sizeof(Number))
         tree.spare = self.spare
         self.pooled = <Branch *>self.allocate(most_moves, sizeof(Branch))
+
+    def let_go(self):
+        """An unfinished iteration is the end of a request, so its tree is of no more use."""
+        cdef Tree *tree = &self.tree
+        if not self.is_finished and tree.size > KEPT_BRANCHES:
+            tree.branches, self.asked = <Branch *>self.renew(tree.branches, self.tree_bytes), None
 
     cdef void begin_position(self) noexcept nogil:
         cdef Tree *tree = &self.tree
@@ -68,6 +77,7 @@ cdef class Playouts(RootSearch):
 
     cdef void rank_moves(self) noexcept nogil:
         cdef RootMove *move
+        cdef float margin
         for at in range(self.move_count):
             move = self.moves + at
             move.lower = self.score_of(move.place)
@@ -75,7 +85,8 @@ cdef class Playouts(RootSearch):
         for at in range(self.move_count):
             move = self.moves + at
             if abs(move.lower) <= HEURISTIC_LIMIT and self.walk.game.margins:
-                move.lower = <int>roundf(move.lower * (self.tree.scale + 0.1) / POINTS)
+                margin = roundf(move.lower * (self.tree.scale + 0.1) / POINTS)
+                move.lower = <int>max(-HEURISTIC_LIMIT, min(margin, HEURISTIC_LIMIT))
             move.upper = move.lower
 
     cdef int score_of(self, int place) noexcept nogil:
@@ -110,7 +121,7 @@ cdef class Playouts(RootSearch):
             total.visits, total.points = visits, min(points, visits)
         return total
 
-    cdef int follow(self, int index, list places, list codes) except -1:
+    cdef int follow(self, int index, list codes) except -1:
         cdef Branch *branch = self.tree.branches + 1 + self.moves[index].place
         cdef Branch *first
         cdef int best
@@ -120,7 +131,6 @@ cdef class Playouts(RootSearch):
                 if is_better(first + at, first + best, branch.is_settled):
                     best = at
             branch = first + best
-            places.append(best)
             codes.append(branch.code)
         return 0
 

@@ -36,6 +36,8 @@ cdef class PythonRules:
             for move in self.moves[ply]:
                 if hash(move) == code:
                     break
+            else:
+                return 1
             state, found.again = self.stepper.step(state, move)
             integers[1] = ply = ply + 1
             self.states[ply] = state

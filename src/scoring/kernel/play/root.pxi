@@ -91,7 +91,7 @@ cdef class AlphaBeta(RootSearch):
             move.lower = min(move.lower, move.upper)
         move.guess, self.reach = score, min(4 * self.reach, 2 * WIN)
 
-    cdef int follow(self, int index, list places, list codes) except -1:
+    cdef int follow(self, int index, list codes) except -1:
         """By the table, for as long as its moves are known to be good ones."""
         cdef Walk *walk = &self.walk
         cdef Found found
@@ -104,6 +104,5 @@ cdef class AlphaBeta(RootSearch):
             is_long = len(codes) >= self.depth and abs(entry.score) <= HEURISTIC_LIMIT
             if is_long or not 0 < entry.place <= found.count:
                 break
-            places.append(entry.place - 1)
             codes.append(walk.game.out[entry.place - 1])
         return 0

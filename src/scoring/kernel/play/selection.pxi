@@ -8,6 +8,7 @@ cdef enum:
     TABLE_MOVE = 1 << 30
     MOST_HISTORY = 1 << 14
     EXTENDED_PLIES = 4      # past its depth, for a line that is unsettled
+    NARROW = 8              # moves
     FUTILE_DEPTH = 5
 
 cdef float FUTILE_SWINGS = 0.4  # times the root of the depth
@@ -28,9 +29,10 @@ cdef inline void note_swing(Stack *stack, Node *node) noexcept nogil:
         stack.swing = 1 + <int>sqrtf(stack.spread)
 
 
-cdef inline bint is_unsettled(Node *node) noexcept nogil:
-    """Whether a line goes on past its depth: the move is forced, or the turn is not over."""
-    return node.depth > -EXTENDED_PLIES and (node.move_count == 1 or node.again)
+cdef inline bint is_unsettled(Stack *stack, Node *node) noexcept nogil:
+    """Whether a line goes on past its depth: the move is forced, or a narrow turn is not over."""
+    cdef bint may_go_on = node.again and node.move_count <= NARROW and stack.root.depth > 2
+    return node.depth > -EXTENDED_PLIES and (node.move_count == 1 or may_go_on)
 
 
 cdef inline bint is_far_ahead(Stack *stack, Node *node) noexcept nogil:

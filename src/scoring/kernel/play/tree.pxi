@@ -95,6 +95,8 @@ cdef inline void descend(Tree *tree, Branch *branch) noexcept nogil:
     if not child.is_settled:
         step(tree.walk, tree.integers, tree.ply + 1, child.code, PLAY, &found)
         tree.count = found.count
+        if not found.count and tree.walk.faulty_ply < 0:  # it had moves when it was last made
+            tree.walk.faulty_ply = tree.ply + 1
     tree.walk.path[tree.ply + 1] = child.code
     tree.sides[tree.ply + 1] = tree.sides[tree.ply] == child.again
     tree.ply = tree.depth = tree.depth + 1

@@ -152,10 +152,11 @@ cdef class RootSearch(Blocks):
         self.put(plugin.unwrap(position), walk.root)
         self.list_root_moves()
         self.raise_fault()
+        codes = [self.moves[at].code for at in range(self.move_count)]
         if self.python:
-            self.names = list(plugin.moves(position))
+            self.names = self.python.stepper.names(codes)
         else:
-            self.names = [plugin.move_name(self.moves[at].code) for at in range(self.move_count)]
+            self.names = [plugin.move_name(code) for code in codes]
         self.asked = position, self.lines
         return 0
 
@@ -199,10 +200,10 @@ cdef class RootSearch(Blocks):
         return score if abs(score) > HEURISTIC_LIMIT else whole_points(&self.walk.game, score)
 
     cdef list line_of(self, int index):
-        places, codes = [self.moves[index].place], [self.moves[index].code]
-        self.follow(index, places, codes)
+        codes = [self.moves[index].code]
+        self.follow(index, codes)
         if self.python:
-            return self.python.stepper.line(places)
+            return self.python.stepper.line(codes)
         return [self.rules.plugin.move_name(code) for code in codes]
 
     cdef int raise_fault(self) except -1:
@@ -242,6 +243,6 @@ cdef class RootSearch(Blocks):
     cdef void after_run(self) noexcept:
         pass
 
-    cdef int follow(self, int index, list places, list codes) except -1:
+    cdef int follow(self, int index, list codes) except -1:
         """Adds the best play after one of the root's moves."""
         return 0
