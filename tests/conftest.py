@@ -103,9 +103,10 @@ def redis_url(tmp_path_factory):
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
     """A LocalCluster that is up, shared by all tests. One that breaks it calls `up()` after."""
+    from benchmarks.cluster.speed import share_compiled_code
     from plystorm.cluster.local import LocalCluster
 
-    local = LocalCluster(tmp_path_factory.mktemp("home"), standard_ports=False)
+    local = LocalCluster(share_compiled_code(tmp_path_factory.mktemp("home")), standard_ports=False)
     try:
         local.up(changes={"game_files": GAME_FILES})
         yield local

@@ -12,6 +12,7 @@ from typing import Any
 
 from benchmarks.cluster import boards, costs, deadlines, search
 from plystorm.cluster.local import LocalCluster
+from plystorm.settings import home_folder
 
 ON_BOARDS = {
     "idle": boards.idle,
@@ -23,9 +24,17 @@ ON_BOARDS = {
 ON_PONS = {"bulk": search.bulk, "split": search.split}
 
 
+def share_compiled_code(home: Path) -> Path:
+    """Spares a temporary PLYSTORM_HOME from compiling every game again."""
+    (compiled := home_folder() / "compiled").mkdir(parents=True, exist_ok=True)
+    (home / "compiled").symlink_to(compiled)
+    return home
+
+
 @contextmanager
 def temporary_cluster(changes: Mapping[str, Any]) -> Iterator[LocalCluster]:
     with tempfile.TemporaryDirectory(prefix="plystorm-") as home:
+        share_compiled_code(Path(home))
         cluster = LocalCluster(Path(home), standard_ports=False)
         try:
             cluster.up(changes=changes)

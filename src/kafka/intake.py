@@ -5,6 +5,7 @@ import zlib
 from typing import Any, NamedTuple
 
 from plystorm.coordinator.poison_guard import PoisonGuard
+from plystorm.errors import RequestError
 from plystorm.kafka.address import Address, ReplyTopics
 from plystorm.kafka.deadlines import Deadline, Deadlines
 from plystorm.kafka.offsets import OffsetTracker
@@ -73,11 +74,10 @@ class Intake:
             if deadline_ms is not None:
                 deadline = self._deadlines.deadline(received, deadline_ms / 1000, now)
             asked = key, body, received, deadline and deadline.due, bulk, self._allowance
-            if root := self._guard.run(
-                key, delivery, self._root, asked, deadline, delivery, address
-            ):
+            root = self._guard.run(key, delivery, self._root, asked, deadline, delivery, address)
+            if isinstance(root, tuple):
                 return Arrival(*where, *root, deadline)
-            body = self._guard.last_error()
+            body = root or self._guard.last_error()
         log.info("request %s: refused with %s", key, body.code)
         return Arrival(*where, "replies", error_reply(body, address))
 
@@ -97,9 +97,12 @@ class Intake:
 
     def _root(
         self, asked: tuple[Any, ...], deadline: Deadline | None, delivery: str, address: bytes
-    ) -> tuple[str, Any, tuple[str, str] | None]:
-        """The stream, item and delivery of its Arrival."""
-        admitted = AdmittedRequest(*asked)
+    ) -> tuple[str, Any, tuple[str, str] | None] | RequestError:
+        """The stream, item and delivery of its Arrival, or why it can have no plan."""
+        try:
+            admitted = AdmittedRequest(*asked)
+        except RequestError as error:
+            return error
         request, plan = admitted.request, admitted.plan
         if is_cheap(request, plan) or (
             deadline and cheap_depth(request, plan) and not self._deadlines.gets_slot(deadline)

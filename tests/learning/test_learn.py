@@ -161,7 +161,7 @@ def test_only_an_array_game_can_be_learned(plystorm):
 
 def test_the_slots_play_the_games_and_then_use_what_was_kept(cluster, monkeypatch):
     monkeypatch.setenv("PLYSTORM_HOME", str(cluster.home))
-    game = game_named("kalah:7")
+    game = game_named("stairs")
     with api.connect(settings=cluster.settings) as client:
         learned = api.learn(game.name, minutes=0.03, cluster=client, timeout=120)
         assert learned.progress.positions > 0
@@ -169,3 +169,4 @@ def test_the_slots_play_the_games_and_then_use_what_was_kept(cluster, monkeypatc
         assert client.analyze(game=game.name, time_ms=50, timeout=60).evaluator == "learned"
         fields = {"game": game.name, "depth": 3, "evaluator": "learned", "all_scores": True}
         assert client.analyze(fields, timeout=60).scores == api.best_move(fields).scores
+    shutil.rmtree(own_folder(game))

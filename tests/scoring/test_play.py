@@ -7,16 +7,23 @@ import pytest
 
 import plystorm
 from plystorm.errors import RequestError
-from plystorm.games.catalog import game_named
+from plystorm.games.catalog import game_named, registry
 from plystorm.games.own.plugin import Plugin
 from plystorm.scoring.learned.home import OWN, PLAYOUTS
 from plystorm.scoring.play import PlayScorer
 from plystorm.scoring.score import HEURISTIC_LIMIT, WIN
 from plystorm.scoring.table import TranspositionTable
 from tests.claims.oracle import END, Oracle, later
+from tests.conftest import ROOT
 
 pytestmark = pytest.mark.usefixtures("own_games")
 both_searches = pytest.mark.parametrize("evaluator", [OWN, PLAYOUTS], ids=lambda each: each.name)
+
+
+@pytest.fixture(scope="module")
+def hex_game():
+    """Alone, since an engine compiles every game that is registered."""
+    registry.add_file(ROOT / "examples/hex.py")
 
 
 def new_search(game, evaluator):
@@ -164,7 +171,7 @@ def test_a_fault_deep_in_the_rules_is_named(name, cause, evaluator):
         best_move(new_search(game, evaluator), game.start(), 40)
 
 
-@pytest.mark.usefixtures("examples")
+@pytest.mark.usefixtures("hex_game")
 @pytest.mark.parametrize("name", ["hex:5", "openspiel:hex(board_size=4)"])
 def test_playouts_beat_a_search_with_no_heuristic_even_as_second_player(name):
     game, wins = game_named(name), 0
@@ -178,7 +185,7 @@ def test_playouts_beat_a_search_with_no_heuristic_even_as_second_player(name):
     assert wins >= 5
 
 
-def test_threads_pool_their_playouts(examples):
+def test_threads_pool_their_playouts(hex_game):
     game, table = game_named("hex"), TranspositionTable(8)
 
     def marked_down(cooperates, depth):

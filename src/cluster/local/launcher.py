@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -203,6 +204,9 @@ class LocalCluster:
             values["workers"],
             _storm_version(values),
         )
+        # Workers run in a folder of their own, and must find what was learned in this one.
+        home = {"PLYSTORM_HOME": str(self.home)}
+        wanted = [replace(each, environment={**each.environment, **home}) for each in wanted]
         if not state.storm_only:
             wanted.append(services.kafka(self._folder / "kafka", state.port))
             wanted.append(services.redis(self._folder / "redis", state.port, values["redis_mb"]))
