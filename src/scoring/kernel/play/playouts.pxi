@@ -49,7 +49,7 @@ cdef class Playouts(RootSearch):
         """The first two only look for a move that does not lose at once."""
         cdef double first = 200 if self.walk.in_python else 20_000
         self.goal = self.first_nodes + <long long>(first * (1.25 ** min(self.depth - 2, 100) - 1))
-        self.tree.breadth = 1 if self.lines == 1 else 5
+        self.tree.breadth = 1 if self.lines == 1 else 3
         for at in range(self.move_count):
             self.moves[at].lower, self.moves[at].upper = -WIN, WIN
 

@@ -3,12 +3,14 @@
 # It can pause before any call of the rules. A branch is settled once a move from it is proved to
 # win, or all of its moves are settled. Only a settled win or loss is a proof.
 
-cdef float EXPLORATION = 0.15
-cdef float LATER_WORTH = 300    # a move's playouts from later on count as at most so many visits
+# Among few moves, each recurs in most playouts, so its record says little and all can be explored.
+cdef float EXPLORATION = 1.1    # over the root of the number of moves
+cdef float LATER_WORTH = 6      # times that number: the most visits that a move's record counts as
 cdef float HABIT_RATE = 0.01
 cdef enum:
     RIPE_VISITS = 4
-    CANDIDATES = 3              # for each move beyond the tree
+    MOVES_PER_RIVAL = 8         # beyond the tree, a random move meets a rival for each so many
+    MOST_RIVALS = 2
 
 
 cdef inline void play_out(Tree *tree, long long node_limit) noexcept nogil:
@@ -110,7 +112,8 @@ cdef inline Branch *choose_child(Tree *tree, Branch *branch) noexcept nogil:
     cdef float urge = EXPLORATION * (1 if tree.depth else tree.breadth)
     cdef float later, mean, worth
     cdef float most = -1
-    urge *= sqrtf(logf(branch.visits + 2))
+    cdef float later_worth = LATER_WORTH * branch.count
+    urge *= sqrtf(logf(branch.visits + 2) / branch.count)
     if tree.forced and not tree.depth:
         return tree.branches + tree.forced
     for at in range(branch.count):
@@ -121,7 +124,7 @@ cdef inline Branch *choose_child(Tree *tree, Branch *branch) noexcept nogil:
             worth = points_for(tree, child.score) * (child.score <= HEURISTIC_LIMIT)
         else:
             later = child.later_visits + 1
-            later = later * LATER_WORTH / (later + LATER_WORTH)
+            later = later * later_worth / (later + later_worth)
             mean = (child.later_points + <float>0.5) / (child.later_visits + 1)
             worth = (child.points + later * mean) / (child.visits + later)
             worth += urge / sqrtf(child.visits + <float>0.5)
@@ -144,7 +147,7 @@ cdef inline bint roll(Tree *tree, long long node_limit) noexcept nogil:
             tree.ply, tree.count = ply, found.count
             return False
         habits, move = tree.habits[tree.sides[ply]], walk.game.out[draw(walk, found.count)]
-        for _ in range(CANDIDATES - 1):
+        for _ in range(min(found.count // MOVES_PER_RIVAL, <int>MOST_RIVALS)):
             other = walk.game.out[draw(walk, found.count)]
             move = other if habits[move_hash(other)].mean > habits[move_hash(move)].mean else move
         ply += 1
