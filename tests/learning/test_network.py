@@ -12,7 +12,9 @@ from plystorm.learning.experience import CERTAIN, LAST, PLAYED, Experience
 from plystorm.learning.inputs import find_inputs, input_count
 from plystorm.learning.self_play import write_network
 from plystorm.scoring.catalog import scorer_for
+from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.learned.home import Evaluator
+from plystorm.scoring.play import PlayScorer
 from plystorm.scoring.table import TranspositionTable
 from tests.learning import networks
 
@@ -122,3 +124,12 @@ def test_only_the_latest_whole_games_are_kept():
     assert 250 <= len(experience.played) <= 250 + 16
     assert experience.played.tobytes().endswith(latest.tobytes())
     assert experience.positions(experience.played, True)[0][0, :2].tolist() == [0, 0]
+
+
+def test_self_play_keeps_to_its_nodes(home):
+    game = game_named("othello")
+    evaluator = Evaluator("learned", write_network(game, networks.random_network(game)))
+    rules = PlayScorer(game, evaluator).compiled_rules
+    player = load_kernel("_play").SelfPlay(rules, TranspositionTable(1), 0)
+    moves = sum(len(player.play(200, np.inf)) // PLAYED.itemsize for _ in range(20))
+    assert 100 * moves < player.nodes < 450 * moves

@@ -101,16 +101,22 @@ cdef class SelfPlay(AlphaBeta):
         return ply + 1
 
     cdef int think(self, int nodes) noexcept nogil:
-        """Deepens until it has spent half the nodes, and ends that iteration. Gives the score."""
-        cdef long long enough = self.walk.nodes + nodes // 2
+        """Begins no iteration after half of the nodes, and gives one up at twice. Gives the score.
+
+        The table makes the first ones nearly free, so without that limit each move would go deeper.
+        """
+        cdef long long before = self.walk.nodes
+        cdef int score = 0
         self.depth = 0
-        while self.walk.nodes < enough and self.depth < 64 and self.walk.faulty_ply < 0:
+        while self.walk.nodes < before + nodes // 2 and self.depth < 64:
             self.depth += 1
             self.begin_iteration()
-            self.search(LLONG_MAX)
-            if abs(self.moves[0].lower) > HEURISTIC_LIMIT:
+            if not self.search(before + 2 * nodes if self.depth > 1 else LLONG_MAX):
+                return self.moves[0].lower if self.current else score
+            score = self.moves[0].lower
+            if abs(score) > HEURISTIC_LIMIT:
                 break
-        return self.moves[0].lower if nodes else 0
+        return score
 
     cdef void set_targets(self, float chance) noexcept nogil:
         """Each is a blend of its own search and the next target, unless the move was a slip."""
