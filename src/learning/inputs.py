@@ -20,6 +20,9 @@ def find_inputs(seen: Array, in_order: Array, sides: Array) -> Array:
             each["is_count"], each["low"], each["mask"] = 1, low, (1 << high - low) - 1
         elif np.median(_popcounts(ordered[2:] ^ ordered[:-2])) < NOISE_BITS:
             each["mask"] = np.bitwise_or.reduce(column) & ~np.bitwise_and.reduce(column)
+    # The last three integers are the number of moves, and a bit for each of the first 128.
+    fewest, most = seen[:, -3].min(), seen[:, -3].max()
+    inputs[-3] = 1, fewest, (1 << min(int(most - fewest), LARGEST_COUNT)) - 1, 0, 0
     # Where most moves are legal, which ones they are says nothing that the state does not.
     if seen[:, -3].mean() > input_count(inputs[-2:]) / 4:
         inputs["mask"][-2:] = 0
