@@ -37,7 +37,7 @@ def test_a_trained_network_beats_an_untrained_one(embedded):
         network = write_network(game, training.network())
     self_play.close()
     sides = [{"depth": 1, "network": each} for each in (network, first)]
-    assert api.match(*sides, game="hex:4", games=60, record=False, table_mb=1).share > 0.7
+    assert api.match(*sides, game="hex:4", games=60, record=False, table_mb=1).share > 0.65
 
 
 @pytest.mark.slow

@@ -20,6 +20,11 @@ pytestmark = pytest.mark.usefixtures("own_games")
 both_searches = pytest.mark.parametrize("evaluator", [OWN, PLAYOUTS], ids=lambda each: each.name)
 
 
+@pytest.fixture(autouse=True)
+def seeded(monkeypatch):
+    monkeypatch.setattr("secrets.randbits", random.Random(0).getrandbits)
+
+
 @pytest.fixture(scope="module")
 def hex_game():
     """Alone, since an engine compiles every game that is registered."""
