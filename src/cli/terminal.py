@@ -75,6 +75,7 @@ class LiveLine:
         self._logs = shown and not self._draws
         self._began = time.monotonic()
         self._drawn = ""
+        self._logged_steps = 0
 
     @property
     def seconds(self) -> float:
@@ -91,6 +92,12 @@ class LiveLine:
         """Adds a line, if this is not a terminal."""
         if self._logs:
             note(text)
+
+    def log_step(self, text: str, done: float, total: float = 1) -> None:
+        """As `log`, but only when a further twentieth of the work is done."""
+        if self._logged_steps < (steps := int(20 * done / total)):
+            self._logged_steps = steps
+            self.log(text)
 
     def __enter__(self) -> Self:
         return self

@@ -60,7 +60,8 @@ class LongSolve:
         if request.game.history(request.position)[1]:  # the file would call the board itself drawn
             message = "these moves draw the game by repetition; to solve its board, give that alone"
             raise RequestError("illegal_move", "moves", message)
-        self._tree = plan_of(request).new_tree(request)
+        self._plan = plan_of(request)
+        self._tree = self._plan.new_tree(request)
         self._game = request.game.name
         self._entries = SavedEntries(self._beside(".table"), self._game)
         self._nodes, self._share, self._began = 0, 0.0, 0.0
@@ -74,9 +75,7 @@ class LongSolve:
         with self._locked():
             earlier = self._load(on_searched)
             if earlier and earlier.finished:
-                found = reply_fields(
-                    request, plan_of(request), self._tree.root_moves(), "solved", 0, 0.0
-                )
+                found = reply_fields(request, self._plan, self._tree.root_moves(), "solved", 0, 0.0)
                 return Reply.addressed(found, request.id, None)
             with engine._store() as store:
                 self._take_over(store, earlier.request if earlier else "")

@@ -22,8 +22,9 @@ def keep_winner(game: Rules[Any], network: str, results: dict[Evaluator, MatchRe
         hardest = min(results, key=lambda each: results[each].share)
         winner = hardest if _is_clear_loss(results[hardest]) else new
     earlier = next((each for each in results if each.network), None)
-    is_best_network = winner == new or earlier is None or _is_clear_win(results[earlier])
-    keep(game, winner.name, network if is_best_network or earlier is None else earlier.network)
+    if earlier and winner != new and not _is_clear_win(results[earlier]):
+        network = earlier.network
+    keep(game, winner.name, network)
     return strongest(game)
 
 

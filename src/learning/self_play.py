@@ -10,6 +10,7 @@ from plystorm.engine.base import BaseEngine
 from plystorm.engine.pending import Ticket
 from plystorm.errors import Unavailable
 from plystorm.games.rules import Rules
+from plystorm.learning.experience import PLAYED
 from plystorm.protocol.request import MOST_SELF_PLAY
 from plystorm.scoring.learned.home import network_file, own_folder
 from plystorm.scoring.learned.network import Network, checksum
@@ -61,7 +62,7 @@ class SelfPlay:
                     f"self-play ended before its first game (stopped: {reply.stopped})"
                 )
             played += games
-            wanted = len(games) / 4 * JOB_SECONDS / (reply.elapsed_ms / 1000 + 0.001)
+            wanted = len(games) / PLAYED.itemsize * JOB_SECONDS / (reply.elapsed_ms / 1000 + 0.001)
             self._moves = max(1, min(int((self._moves + wanted) / 2), MOST_SELF_PLAY))
         return played
 

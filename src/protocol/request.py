@@ -123,10 +123,9 @@ class Request:
     @property
     def is_for_play(self) -> bool:
         """Whether it asks for a good move in its game, and not for the value of its position."""
-        is_solve = self.solve or self.weak or self.at_least is not None
         # A tree that is kept to be looked at is plain minimax's, if the evaluator allows.
         is_shown = self.keep_plies > 1 and self.evaluator != "playouts"
-        return self.depth is None and not (is_solve or is_shown or self.full_tree)
+        return self.depth is None and not (self.solve or is_shown or self.full_tree)
 
     def drop_unwanted_past(self) -> None:
         """Only a request for play keeps its game's history, and one whose game that has drawn."""

@@ -14,7 +14,6 @@ from plystorm.learning.progress import Progress
 if TYPE_CHECKING:
     from plystorm.engine.client import Client
 
-LOGGED_LINES = 20
 BAR_WIDTH = 40
 PLAYERS = {"own": "the game's evaluate", "playouts": "playouts", "learned": "the earlier network"}
 
@@ -30,15 +29,12 @@ def learn(
     engine: EngineOptions,
 ) -> None:
     """Learn to play a game by self-play. Run it again to resume, or to learn for longer."""
-    line, logged = terminal.LiveLine(), 0
+    line = terminal.LiveLine()
 
     def show_progress(progress: Progress, share: float) -> None:
-        nonlocal logged
         text = f"{share:.0%} of the training: {progress}"
         line.draw(text if share < 1 else f"{progress}; now the closing matches")
-        if logged < (step := int(LOGGED_LINES * share)):
-            logged = step
-            line.log(text)
+        line.log_step(text, share)
 
     try:
         opened = engine.open() if engine.cluster else nullcontext()

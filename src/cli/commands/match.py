@@ -17,8 +17,6 @@ from plystorm.games.wording import counted
 if TYPE_CHECKING:
     from plystorm.engine.client import Client
 
-LOGGED_LINES = 20
-
 
 @with_option_groups
 def match(
@@ -41,15 +39,12 @@ def match(
 ) -> None:
     """Play two sides against each other, a game on each core. Run it again to resume."""
     games += games % 2
-    line, logged = terminal.LiveLine(), 0
+    line = terminal.LiveLine()
 
     def show_progress(so_far: MatchResult) -> None:
-        nonlocal logged
         text = f"{len(so_far.games)} of {games} games: {so_far}"
         line.draw(text)
-        if logged < (step := LOGGED_LINES * len(so_far.games) // games):
-            logged = step
-            line.log(text)
+        line.log_step(text, len(so_far.games), games)
 
     try:
         opened = engine.open() if engine.cluster else nullcontext()
