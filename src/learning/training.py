@@ -1,6 +1,7 @@
 """A network in training, with the games that it learns from. All of it is saved in one file."""
 
 import math
+from itertools import pairwise, starmap
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -13,15 +14,16 @@ from plystorm.atomic import write_whole
 from plystorm.engine.match.openings import random_play
 from plystorm.errors import RequestError, SetupError
 from plystorm.games.rules import Rules
-from plystorm.learning import model
 from plystorm.learning.adam import Adam
 from plystorm.learning.experience import PLAYED, Experience
 from plystorm.learning.inputs import find_inputs, input_count
+from plystorm.learning.model import Model, inputs_set_in
+from plystorm.learning.patterns import find_patterns
 from plystorm.learning.progress import Progress
+from plystorm.scoring.learned.compiled import MOVE_INTEGERS
 from plystorm.scoring.learned.network import (
     MOST_INPUTS,
     POINTS,
-    Array,
     Network,
     read_arrays,
     written_arrays,
@@ -30,12 +32,14 @@ from plystorm.scoring.learned.network import (
 FORMAT = 1
 BATCH = 512
 RATE, LAST_RATE, DECAY = 0.0015, 0.00002, 0.03
+PATTERN_RATE = 12
+"""Times the rate."""
 REUSE = 4
 """How often a position is trained on, on average."""
 KEPT_SHARE, FEWEST_KEPT, MOST_KEPT = 0.35, 20_000, 6_000_000
 """The latest share of all moves are kept, within these limits."""
-SURVEYED = 100_000
-"""Positions of random games, in which the inputs are found."""
+SURVEYED, SURVEYED_BOARDS = 100_000, 3000
+"""Positions of random games, in which the inputs and the patterns are found."""
 SAMPLE_INTEGERS = 2_000_000
 """The most that are made at a time. Their positions should come from hundreds of games."""
 
@@ -47,13 +51,13 @@ class Training:
         try:
             saved = read_arrays(path.read_bytes(), FORMAT)
         except FileNotFoundError:
-            saved = _new(game)
+            saved = {"progress": "{}", "played": np.zeros(0, PLAYED), **new_model(game)._asdict()}
         except ValueError as error:
             raise SetupError(f"{path} cannot be used: {error}; delete it to begin again") from None
         self.progress = msgspec.json.decode(str(saved.pop("progress")), type=Progress)
-        self._inputs, self._unit = saved.pop("inputs"), float(saved.pop("unit"))
         self._experience = Experience(game, saved.pop("played"))
-        self._adam = Adam(saved, DECAY)
+        self._model = Model(**saved)
+        self._adam = Adam(self._model.weights, DECAY)
         self._owed = 0
 
     def learn_from(self, played: bytes, share_done: float) -> None:
@@ -68,39 +72,36 @@ class Training:
         while self._owed >= min(most, kept, 32 * BATCH):
             seen, targets = self._experience.sample(min(most, self._owed), self._random)
             self._owed -= len(seen)
-            batches = max(1, len(seen) // BATCH)
-            for batch in zip(
-                *(np.array_split(each, batches) for each in (seen, targets)), strict=True
-            ):
-                self._adam.step(model.slopes_of(self._adam.weights, self._inputs, *batch), rate)
+            cuts = np.linspace(0, len(seen), max(1, len(seen) // BATCH) + 1, dtype=int)
+            for batch in starmap(slice, pairwise(cuts)):
+                slopes = self._model.slopes(seen[batch], targets[batch], PATTERN_RATE * rate)
+                self._adam.step(slopes, rate)
 
     def network(self) -> Network:
-        return model.for_play(self._adam.weights, self._inputs, self._unit, self.progress.positions)
+        return self._model.for_play(self.progress.positions)
 
     def save(self) -> None:
-        saved = _saved(self.progress, self._inputs, self._unit, self._experience.played)
-        write_whole(self._path, written_arrays(saved | self._adam.weights, FORMAT))
+        progress = msgspec.json.encode(self.progress).decode()
+        saved = {"progress": progress, "played": self._experience.played, **self._model._asdict()}
+        write_whole(self._path, written_arrays(saved, FORMAT))
 
 
-def _new(game: Rules[Any]) -> dict[str, Any]:
+def new_model(game: Rules[Any], surveyed: int = SURVEYED) -> Model:
     experience = Experience(game, np.zeros(0, PLAYED))
     # A wide state leaves room for few positions, so those are picked from many games.
-    rounds = math.ceil(SURVEYED * experience.width / SAMPLE_INTEGERS)
-    games = [experience.random_games(SURVEYED // rounds) for _ in range(rounds)]
+    rounds = math.ceil(surveyed * experience.width / SAMPLE_INTEGERS)
+    games = [experience.random_games(surveyed // rounds) for _ in range(rounds)]
     seen = np.concatenate([experience.positions(each)[0][::rounds].copy() for each in games])
-    inputs = find_inputs(seen, *experience.positions(games[0], as_played=True))
+    in_order, sides = experience.positions(games[0], as_played=True)
+    inputs, random = find_inputs(seen, in_order, sides), np.random.default_rng()
     if (count := input_count(inputs)) > MOST_INPUTS:
         message = (
             f"{game.name} has {count:,} inputs in its states, and a network takes {MOST_INPUTS:,}"
         )
         raise RequestError("over_limit", "game", message)
-    weights = model.untrained(inputs, np.random.default_rng())
-    return _saved(Progress(), inputs, _unit_of(game), experience.played) | weights
-
-
-def _saved(progress: Progress, inputs: Array, unit: float, played: Array) -> dict[str, Any]:
-    text = msgspec.json.encode(progress).decode()
-    return {"progress": text, "inputs": inputs, "unit": unit, "played": played}
+    some = random.permutation(in_order[sides == 0])[:SURVEYED_BOARDS]
+    patterns = find_patterns(game, some[:, :-MOVE_INTEGERS], inputs_set_in(inputs, some))
+    return Model.untrained(inputs, patterns, _unit_of(game), random)
 
 
 def _unit_of(game: Rules[Any]) -> float:

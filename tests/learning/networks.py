@@ -2,33 +2,19 @@
 
 import numpy as np
 
-from plystorm.learning import model
-from plystorm.learning.experience import PLAYED, Experience
-from plystorm.learning.inputs import find_inputs
-from plystorm.scoring.learned.network import HALF, ONE, POINTS
-
-
-def inputs_of(game):
-    experience = Experience(game, np.zeros(0, PLAYED))
-    played = experience.random_games(5000)
-    return find_inputs(experience.positions(played)[0], *experience.positions(played, True))
-
-
-def random_weights(inputs):
-    """Sixteenths, so that their sums are exact in any order."""
-    random = np.random.default_rng(0)
-    weights = model.untrained(inputs, random)
-    for name in ("common", "own"):
-        weights[name] = random.integers(-1, 2, weights[name].shape) / 16
-    weights["common"][-1] = 0.5
-    for name in ("second", "second_bias", "output"):
-        weights[name] = random.integers(-4, 5, weights[name].shape) / 16
-    return {name: each.astype(np.float32) for name, each in weights.items()}
+from plystorm.learning.training import new_model
+from plystorm.scoring.learned.network import FIRST_PATTERN_SUM, HALF, ONE, PATTERN_WIDTH, POINTS
 
 
 def random_network(game, unit=1.0):
-    inputs = inputs_of(game)
-    return model.for_play(random_weights(inputs), inputs, unit)
+    """Its weights are sixteenths, so that their sums are exact in any order."""
+    model, random = new_model(game, surveyed=5000), np.random.default_rng(0)
+    for each in (model.common, model.own, model.patterns):
+        each[:] = random.integers(-1, 2, each.shape) / 16
+    model.common[-1] = 0.5
+    for each in (model.second, model.second_bias, model.output):
+        each[:] = random.integers(-4, 5, each.shape) / 16
+    return model._replace(unit=unit).for_play()
 
 
 def seen_in(game, position):
@@ -46,14 +32,16 @@ def rows_and_side(inputs, seen):
     return np.flatnonzero(bits), parity % 2
 
 
-def odds_of(sums, second, second_bias, output):
-    sums = np.clip(sums, 0, 1)
-    hidden = np.maximum(0, second @ (sums[:HALF] * sums[HALF:]) + second_bias)
-    return hidden @ output[:-1] + output[-1]
+def odds_of(network, seen, one=ONE):
+    rows, side = rows_and_side(network.inputs, seen)
+    sums = network.first[side, [*rows, -1]].sum(axis=0)
+    for place in network.keys[side, [*rows, -1]].sum(axis=0) % 2**16:
+        sums[FIRST_PATTERN_SUM:][:PATTERN_WIDTH] += network.patterns[place]
+    sums = np.clip(sums / one, 0, 1)
+    hidden = np.maximum(0, network.second @ (sums * sums[::-1])[:HALF] + network.second_bias)
+    return hidden @ network.output[:-1] + network.output[-1]
 
 
 def plain_score(game, network, position):
-    rows, side = rows_and_side(network.inputs, seen_in(game, position))
-    sums = (network.first[side, rows].sum(axis=0) + network.first_bias[side]) / ONE
-    score = int(POINTS * odds_of(sums, *network[-3:]))
+    score = int(POINTS * odds_of(network, seen_in(game, position)))
     return score + np.sign(score) * 1e-6  # so that a half is rounded away from 0

@@ -1,16 +1,17 @@
 """A network's inputs, its compiled evaluation and its gradient, each against plain code."""
 
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
 
 from plystorm.engine.match.openings import random_play
 from plystorm.games.catalog import game_named
-from plystorm.learning import model
 from plystorm.learning.experience import CERTAIN, LAST, PLAYED, Experience
 from plystorm.learning.inputs import find_inputs, input_count
 from plystorm.learning.self_play import write_network
+from plystorm.learning.training import new_model
 from plystorm.scoring.catalog import scorer_for
 from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.learned.home import Evaluator
@@ -71,27 +72,37 @@ def test_the_compiled_score_is_the_plain_one_whatever_came_before(name, home):
 
 
 def test_the_gradient_is_that_of_the_loss():
-    game, rng = game_named("kalah"), np.random.default_rng(0)
-    inputs, experience = networks.inputs_of(game), Experience(game, np.zeros(0, PLAYED))
-    weights = model.untrained(inputs, rng)
+    game, rng = game_named("hex:4"), np.random.default_rng(0)
+    model, experience = new_model(game, 5000), Experience(game, np.zeros(0, PLAYED))
     seen = experience.positions(experience.random_games(20))[0][:20]
     targets = rng.random(len(seen), np.float32)
-    active = [networks.rows_and_side(inputs, each) for each in seen.tolist()]
 
-    def loss(weights):
-        total, first = 0.0, weights["common"] + weights["own"]
-        later = [weights[name] for name in ("second", "second_bias", "output")]
-        for (rows, side), target in zip(active, targets, strict=True):
-            odds = networks.odds_of(first[side, rows].sum(axis=0) + first[side, -1], *later)
-            total += np.logaddexp(0, odds) - target * odds
-        return total
+    def loss(model):
+        first = model.common.astype(float) + model.own
+        exact = model.for_play()._replace(first=first, patterns=model.patterns)
+        odds = np.array([networks.odds_of(exact, each, one=1) for each in seen.tolist()])
+        return (np.logaddexp(0, odds) - targets * odds).sum()
 
-    slopes = model.slopes_of(weights, inputs, seen, targets)
-    exact = {name: each.astype(float) for name, each in weights.items()}
+    slopes = model.slopes(seen, targets, 1e-9) | {"patterns": model.patterns / -1e-9}
     for name, slope in slopes.items():
         nudge = 1e-7 * rng.normal(size=slope.shape)
-        change = loss(exact | {name: exact[name] + nudge}) - loss(exact)
+        change = loss(model._replace(**{name: getattr(model, name) + nudge})) - loss(model)
         assert change == pytest.approx((slope * nudge).sum(), rel=0.01), name
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    [
+        ("othello", {12: 84}),  # 2 by 3 cells, each with a bit for either side
+        ("hex:4", {8: 21}),
+        ("ultimate", {18: 9, 6: 72}),
+        ("checkers", {9: 36}),  # by mover, with a third bit for a king
+        ("kalah", {}),
+    ],
+)
+def test_a_pattern_has_the_inputs_of_its_cells(name, sizes):
+    keys = new_model(game_named(name), 20_000).keys
+    assert Counter(keys[:, :-1].any(axis=0).sum(axis=0).tolist()) == sizes
 
 
 @pytest.mark.parametrize("name", ["kalah", "hex:4"])

@@ -10,7 +10,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba import float32, int16
+from numba import float32, int16, uint16
 
 from plystorm.bits import popcount
 from plystorm.games.array_game import MOST_INTEGERS
@@ -19,37 +19,47 @@ from plystorm.games.rules import Rules
 from plystorm.scoring.jit import FAST, caching, inlined
 from plystorm.scoring.learned.home import network_path, unusable
 from plystorm.scoring.learned.network import (
+    FIRST_PATTERN_SUM,
     HALF,
     HIDDEN,
     INPUT,
     MOST_INPUTS,
+    MOST_PATTERNS,
     ONE,
+    PATTERN_ROWS,
+    PATTERN_WIDTH,
     POINTS,
     SECOND,
     Array,
     Network,
     checksum,
 )
+from plystorm.scoring.learned.vectors import add_row
 
 MOVE_INTEGERS = 3
 """As in rules_types.pxd."""
 MOST_SEEN = MOST_INTEGERS + MOVE_INTEGERS
 MOST_POINTS = 100_000
+LANES = HIDDEN + MOST_PATTERNS
+"""The keys lie beside the first layer's weights, and are summed with them."""
 
 _WEIGHTS = np.dtype(
     [
-        ("first", np.int16, (2, MOST_INPUTS, HIDDEN)),
-        ("first_bias", np.int16, (2, HIDDEN)),
+        ("first", np.int16, (2, MOST_INPUTS, LANES)),
+        ("first_bias", np.int16, (2, LANES)),
+        ("patterns", np.int16, (PATTERN_ROWS, PATTERN_WIDTH)),
         ("second", np.float32, (SECOND, HALF)),
         ("second_bias", np.float32, SECOND),
         ("output", np.float32, SECOND + 2),
         ("count", np.int64),
+        ("pattern_count", np.int64),
         ("inputs", np.int64, (MOST_SEEN, len(INPUT.fields or ()))),
     ]
 )
 _SCRATCH = np.dtype(
     [
-        ("sums", np.int16, (2, HIDDEN)),
+        ("sums", np.int16, (2, LANES)),
+        ("whole", np.int16, LANES),
         ("gated", np.float32, HALF),
         ("last", np.int64, (2, MOST_SEEN)),
     ]
@@ -66,8 +76,12 @@ class CompiledNetwork:
         # Mapped memory is aligned, and the rows that are not used take none.
         self._weights = np.frombuffer(mmap.mmap(-1, _WEIGHTS.itemsize), _WEIGHTS)
         weights, count = self._weights[0], len(network.inputs)
-        weights["first"][:, : network.first.shape[1]] = network.first
-        weights["first_bias"], weights["second_bias"] = network.first_bias, network.second_bias
+        first = np.concatenate([network.first, network.keys.view(np.int16)], axis=2)
+        _, rows, lanes = first.shape
+        weights["first"][:, : rows - 1, :lanes] = first[:, :-1]
+        weights["first_bias"][:, :lanes], weights["pattern_count"] = first[:, -1], lanes - HIDDEN
+        weights["patterns"][: len(network.patterns)] = network.patterns
+        weights["second_bias"] = network.second_bias
         weights["second"], weights["output"][:-1] = network.second / ONE**2, network.output
         weights["count"], weights["inputs"][:count] = count, table_of(network.inputs)
         self.unit, self.positions = network.unit, network.positions
@@ -112,6 +126,12 @@ def row_of(inputs: Array, at: int, bit: int) -> int:
     return row
 
 
+@inlined
+def add_patterns(sums: Array, patterns: Array, places: Array) -> None:
+    for at in range(len(places)):
+        add_row(sums[FIRST_PATTERN_SUM:], patterns[uint16(places[at])], PATTERN_WIDTH)
+
+
 def _judge(weights_at: Any, scratch_at: Any, seen_at: Any) -> int:
     weights, scratch = numba.carray(weights_at, 1)[0], numba.carray(scratch_at, 1)[0]
     inputs, seen = weights.inputs, numba.carray(seen_at, weights.count)
@@ -124,17 +144,22 @@ def _judge(weights_at: Any, scratch_at: Any, seen_at: Any) -> int:
             last[at], gained, lost = value, bits & ~before, before & ~bits
             while gained:
                 row, gained = first[row_of(inputs, at, gained & -gained)], gained & gained - 1
-                for k in range(HIDDEN):
+                for k in range(LANES):
                     sums[k] += row[k]
             while lost:
                 row, lost = first[row_of(inputs, at, lost & -lost)], lost & lost - 1
-                for k in range(HIDDEN):
+                for k in range(LANES):
                     sums[k] -= row[k]
 
-    gated, bias, second = scratch.gated, weights.first_bias[side], weights.second
+    whole, bias = scratch.whole, weights.first_bias[side]
+    for k in range(LANES):
+        whole[k] = sums[k] + bias[k]
+    add_patterns(whole, weights.patterns, whole[HIDDEN : HIDDEN + weights.pattern_count])
+
+    gated, second = scratch.gated, weights.second
     for k in range(HALF):
-        one = min(max(int16(sums[k] + bias[k]), int16(0)), int16(ONE))
-        other = min(max(int16(sums[k + HALF] + bias[k + HALF]), int16(0)), int16(ONE))
+        one = min(max(whole[k], int16(0)), int16(ONE))
+        other = min(max(whole[HIDDEN - 1 - k], int16(0)), int16(ONE))
         gated[k] = float32(one) * float32(other)
     odds = weights.output[SECOND]
     for j in range(SECOND):

@@ -1,8 +1,9 @@
 """A learned network, and its file.
 
 It sees the integers of a state, each as a row of bits. The bits that are set select rows of the
-first layer, which are summed. The two halves of that sum are clipped and multiplied, and a small
-second layer gives the logarithm of the odds that the side to move wins.
+first layer, which are summed. If the game declares a board, each pattern of its cells adds a short
+row too. The sums are clipped and multiplied in pairs, the first with the last, and a small second
+layer gives the logarithm of the odds that the side to move wins.
 """
 
 import io
@@ -16,6 +17,9 @@ FORMAT = 1
 HIDDEN, SECOND = 256, 16
 HALF = HIDDEN // 2
 MOST_INPUTS = 4096
+MOST_PATTERNS, PATTERN_ROWS, PATTERN_WIDTH = 128, 1 << 16, 32
+FIRST_PATTERN_SUM = HALF - PATTERN_WIDTH // 2
+"""The patterns add to the sums in the middle, which pair with one another."""
 ONE = 512
 """The first layer is played in whole numbers, with this for 1."""
 POINTS = 256
@@ -38,8 +42,11 @@ class Network(NamedTuple):
     """In a game with margins, so many of its points make one of the margin. Otherwise 1."""
     positions: int
     """Of self-play, from which it has learned."""
+    keys: Array
+    """By side, input and pattern. The sum of a pattern's keys, in 16 bits, is its row's number."""
+    patterns: Array
     first: Array
-    first_bias: Array
+    """By side and input. Here and in `keys`, the last input is always set."""
     second: Array
     second_bias: Array
     output: Array
