@@ -18,7 +18,7 @@ RUN python -c "from plystorm.cluster.local.programs import fetch_jars; fetch_jar
 FROM runtime
 COPY --from=build /opt/plystorm /opt/plystorm
 RUN useradd --system --create-home --home-dir /var/lib/plystorm plystorm \
-    && install --directory --owner plystorm /var/lib/plystorm/learned
+    && install --directory --owner plystorm /var/lib/plystorm/learned /var/lib/plystorm/tablebases
 # It starts as root to read the mounted files, and runs every command as the user plystorm.
 COPY docker/entrypoint.py /usr/local/bin/entrypoint
 # A checkout that Windows made before .gitattributes came has CRLF, which breaks the #! line.

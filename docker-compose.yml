@@ -72,6 +72,7 @@ services:
       - .:/root/checkout:ro,z
       - storm:/var/lib/plystorm
       - learned:/var/lib/plystorm/learned
+      - tablebases:/var/lib/plystorm/tablebases
     healthcheck:
       test: plystorm cluster status --check
       interval: 20s
@@ -98,6 +99,7 @@ services:
       - .:/root/checkout:ro,z
       - games:/var/lib/plystorm
       - learned:/var/lib/plystorm/learned
+      - tablebases:/var/lib/plystorm/tablebases
     healthcheck:
       test: python -c "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/healthz')"
       interval: 20s
@@ -110,3 +112,4 @@ volumes:
   learned:
   redis:
   storm:
+  tablebases:

@@ -60,6 +60,7 @@ EXTENSIONS = [
     kernel("_gomoku", "src/scoring/gomoku", "-msse4.1"),
     kernel("_array", f"{KERNEL}/array"),
     kernel("_play", f"{KERNEL}/play"),
+    kernel("_tablebase", f"{KERNEL}/tablebase"),
     kernel("_mnk", f"{KERNEL}/mnk"),
     kernel("_connect4", f"{KERNEL}/connect4"),
     kernel("_connect4_wide", f"{KERNEL}/connect4"),

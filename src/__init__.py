@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from plystorm.games.catalog import register_game
     from plystorm.games.game import Game
     from plystorm.learning.learner import LearnResult, learn
+    from plystorm.tablebases.builder import build_tablebase
+    from plystorm.tablebases.published import Tablebase, open_tablebase
 
 __all__ = [
     "ArrayGame",
@@ -33,12 +35,15 @@ __all__ = [
     "Reply",
     "RequestError",
     "SetupError",
+    "Tablebase",
     "TreeNode",
     "Unavailable",
     "best_move",
+    "build_tablebase",
     "connect",
     "learn",
     "match",
+    "open_tablebase",
     "register_game",
 ]
 
@@ -57,6 +62,9 @@ _MODULES = {
     "TreeNode": "engine.pictured",
     "best_move": "engine.embedded",
     "connect": "engine.client",
+    "build_tablebase": "tablebases.builder",
+    "open_tablebase": "tablebases.published",
+    "Tablebase": "tablebases.published",
 }
 
 if not TYPE_CHECKING:

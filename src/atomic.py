@@ -1,8 +1,10 @@
-"""Writes a file whole or not at all, and keeps one that is about to be replaced."""
+"""Writes a file whole or not at all, keeps one that is to be replaced, and locks others out."""
 
+import fcntl
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -21,6 +23,20 @@ def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
         with suppress(OSError):
             draft.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from None  # a full disk names no file
+
+
+@contextmanager
+def only_user_of(lock: Path, refusal: Exception) -> Iterator[None]:
+    """Raises the refusal if another is within this. A process that dies lets go."""
+    with lock.open("w") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise refusal from None
+        try:
+            yield
+        finally:
+            lock.unlink(missing_ok=True)
 
 
 def keep_copy(path: Path) -> Path | None:

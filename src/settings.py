@@ -25,6 +25,8 @@ CLUSTER_FILE = Path("cluster", "cluster.json")
 """The local cluster's record, under `home_folder()`."""
 
 _SERVICES = ("kafka", "redis")
+_SHARED = ("game_files", "tablebase_folder")
+"""A client of the local cluster has these from it."""
 
 
 def home_folder() -> Path:
@@ -71,6 +73,8 @@ class Settings:
     """The local Redis's `maxmemory`, and that of another Redis which does not tell its own."""
     game_files: list[str] = field(default_factory=list)
     """Python files with games of one's own. Every worker must find them at these paths."""
+    tablebase_folder: str = ""
+    """Every host must reach it at this path. Default: `tablebases` under `home_folder()`."""
     limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
@@ -96,7 +100,8 @@ class Settings:
             kafka_options=_with_secrets(settings.kafka_options),
             redis_options=_with_secrets(settings.redis_options),
             # Workers run in a folder of their own.
-            game_files=[str(Path(each).expanduser().absolute()) for each in settings.game_files],
+            game_files=[_absolute(each) for each in settings.game_files],
+            tablebase_folder=settings.tablebase_folder and _absolute(settings.tablebase_folder),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -153,7 +158,8 @@ class Settings:
                 if service not in values and service in cluster:
                     # The options belong to the address: those of another server would not fit.
                     values |= {name: cluster[name] for name in (service, f"{service}_options")}
-            return cls.from_dict({"game_files": cluster.get("game_files", []), **values})
+            shared = {name: cluster[name] for name in _SHARED if name in cluster}
+            return cls.from_dict(shared | values)
         except SetupError as error:
             sources = [str(path)] if section else []
             sources += [f"PLYSTORM_{service.upper()}" for service in addresses]
@@ -190,6 +196,10 @@ def _local_cluster_settings() -> Mapping[str, Any]:
         return record["settings"] if running else {}
     except (OSError, ValueError, KeyError):
         return {}
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().absolute())
 
 
 def _is_alive(pid: int) -> bool:

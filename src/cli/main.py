@@ -25,6 +25,7 @@ COMMANDS = {
     "match": "plystorm.cli.commands.match:match",
     "serve": "plystorm.cli.commands.serve:serve",
     "book": "plystorm.cli.commands.book:app",
+    "tablebase": "plystorm.cli.commands.tablebase:app",
     "check-game": "plystorm.cli.commands.check_game:check",
     "robot": "plystorm.cli.commands.robot:app",
     "cluster": "plystorm.cli.commands.cluster:app",

@@ -22,6 +22,7 @@ from plystorm.formats.reading.source import InputFormat
 from plystorm.games.catalog import registry
 from plystorm.protocol.parse import parse_request
 from plystorm.protocol.request import DECLARED
+from plystorm.scoring.tablebase_home import use_settings
 from plystorm.settings import Settings
 
 if TYPE_CHECKING:
@@ -96,8 +97,8 @@ def _with_flags(*panels: str) -> Callable[[type[T]], type[T]]:
     return decorate
 
 
-@_with_flags("Position", "Search")
-class SearchOptions:
+@_with_flags("Position")
+class PositionOptions:
     """A request's fields. The protocol's parser checks them, so that the messages are its own."""
 
     def given(self, board: str | None = None) -> dict[str, Any]:
@@ -121,6 +122,11 @@ class SearchOptions:
         }
         parse_request(values, limits)
         return values
+
+
+@_with_flags("Search")
+class SearchOptions(PositionOptions):
+    """For a command that searches."""
 
 
 @_with_flags("Strength")
@@ -150,7 +156,9 @@ class EngineOptions:
         load_games(self.game_file)
         registry.add_when_needed(Settings.load().game_files)
         if self.cluster:
-            registry.add_when_needed(Settings.for_client().game_files, optional=True)
+            settings = Settings.for_client()
+            registry.add_when_needed(settings.game_files, optional=True)
+            use_settings(settings)
 
     def open(self, precompile: bool = False) -> "BaseEngine":
         if not self.cluster:

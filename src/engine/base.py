@@ -46,6 +46,7 @@ _engines: "WeakSet[BaseEngine]" = WeakSet()
 class BaseEngine(ABC):
     """Safe to share among threads. Close it, or use it in a `with` statement."""
 
+    slots: int
     window: int
     """How far `analyze_many` may read ahead of its caller."""
     least_in_flight: int

@@ -35,6 +35,7 @@ from plystorm.protocol.reply import Reply
 from plystorm.protocol.request import Request
 from plystorm.protocol.values import read_reply_to
 from plystorm.scoring.table import TranspositionTable
+from plystorm.scoring.tablebase_home import use_settings
 from plystorm.settings import (
     BULK_TOPIC,
     REPLIES_TOPIC,
@@ -89,6 +90,7 @@ class Client(BaseEngine):
         # The limits that count are the cluster's, and it names them itself.
         super().__init__(LOOSEST_LIMITS)
         registry.add_when_needed(settings.game_files, optional=True)
+        use_settings(settings)
         self.slots = settings.slots
         self.least_in_flight = max(64, 2 * settings.slots)
         self._settings = settings

@@ -21,6 +21,7 @@ from plystorm.protocol.reply import error_fields
 from plystorm.protocol.request import Request
 from plystorm.scoring.array.scorer import compile_ahead
 from plystorm.scoring.table import TranspositionTable
+from plystorm.scoring.tablebase_home import use_settings
 from plystorm.settings import Settings
 from plystorm.store.contract import Store
 from plystorm.tree.admitted import AdmittedRequest
@@ -54,6 +55,8 @@ class Engine(BaseEngine):
         )
         super().__init__(settings.limits)
         registry.add_when_needed(settings.game_files)
+        use_settings(settings)
+        self.slots = settings.slots
         compile_ahead(registry.loaded() if precompile else ())
         self.window = REQUESTS_PER_THREAD * settings.slots
         self.least_in_flight = settings.slots + 1

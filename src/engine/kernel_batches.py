@@ -17,7 +17,9 @@ from plystorm.scoring.book import Book, book_for
 from plystorm.scoring.catalog import scorer_for
 from plystorm.scoring.grid_scorer import BatchScorer
 from plystorm.scoring.score import SOLVE, WIN
+from plystorm.scoring.tablebase.table import Table
 from plystorm.settings import Limits
+from plystorm.tree.plan import plan_of
 from plystorm.worker.leaf_search import SearchPool
 
 Rows = NDArray[numpy.int8]
@@ -44,20 +46,47 @@ class KernelBatches:
         every_move: bool,
     ) -> None:
         """Leaves UNSCORED whatever the kernel does not take."""
-        scorer = scorer_for(request.game)
-        if not isinstance(scorer, BatchScorer) or request.is_timed:
-            return
-        rows = self._rows(scorer, request, fields, block)
-        book = book_for(request.game) if request.book and request.depth is None else None
-        window = (-1, 1) if request.weak else (-WIN, WIN)
-        question = request.depth or SOLVE, *window, out.shape[1] * every_move
-        self._search(
-            scorer, rows, out, (*question, book.most_stones + 1 if book else 0, MOST_NODES)
-        )
-        if book and not every_move:
-            _look_up(book, rows, out)
+        scorer, tables = scorer_for(request.game), plan_of(request).tablebases
+        if not isinstance(scorer, BatchScorer):
+            self._look_up_each(tables, request, fields, block if tables else (), out)
+        elif tables or not request.is_timed:
+            rows, moves = self._rows(scorer, request, fields, block), out.shape[1] * every_move
+            for table in tables:
+                table.score_rows(rows.tobytes(), moves, out.ctypes.data)
+            left = numpy.flatnonzero(out[:, 0] == UNSCORED)
+            if len(left) and not request.is_timed:
+                out[left] = self._searched(scorer, request, rows[left], out[left], moves)
         if request.weak:
             numpy.sign(out, out=out, where=out > max(NO_SCORE, UNSCORED))
+
+    def _look_up_each(
+        self,
+        tables: Sequence[Table],
+        request: Request,
+        fields: Mapping[str, Any],
+        block: Sequence[Any],
+        out: Scores,
+    ) -> None:
+        game = request.game
+        for at, each in enumerate(block):
+            with suppress(RequestError):  # its own request will say why
+                *_, position = read_play(game, fields_for(each, fields, request), self._limits)
+                entries = (
+                    table.entry(position) for table in tables if not game.history(position)[1]
+                )
+                if entry := next(filter(None, entries), None):
+                    out[at] = entry.score(game.margins)
+
+    def _searched(
+        self, scorer: BatchScorer, request: Request, rows: Rows, out: Scores, moves: int
+    ) -> Scores:
+        book = book_for(request.game) if request.book and request.depth is None else None
+        window = (-1, 1) if request.weak else (-WIN, WIN)
+        question = request.depth or SOLVE, *window, moves, book.most_stones + 1 if book else 0
+        self._search(scorer, rows, out, (*question, MOST_NODES))
+        if book and not moves:
+            _look_up(book, rows, out)
+        return out
 
     def _search(self, scorer: BatchScorer, rows: Rows, out: Scores, question: Any) -> None:
         size = -(-len(rows) // (PARTS_PER_THREAD * self._threads))

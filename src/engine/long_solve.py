@@ -4,15 +4,15 @@ It is an ordinary request. The caller copies the request's records from the stor
 back into the store whenever that lacks them: at the start, and after Redis has lost its data.
 """
 
-import fcntl
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import wait
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plystorm.atomic import only_user_of
 from plystorm.coordinator.admission import restore_admitted
 from plystorm.coordinator.open_request import RequestState
 from plystorm.engine.base import BaseEngine
@@ -72,7 +72,8 @@ class LongSolve:
     ) -> Reply:
         """Searches until the position is solved, or until `goes_on` returns False."""
         request, engine = self._ticket.request, self._engine
-        with self._locked():
+        # A second command's progress would replace this one's proof.
+        with only_user_of(self._beside(".lock"), self._refusal("another solve is using it")):
             earlier = self._load(on_searched)
             if earlier and earlier.finished:
                 found = reply_fields(request, self._plan, self._tree.root_moves(), "solved", 0, 0.0)
@@ -221,20 +222,6 @@ class LongSolve:
             else replace(row, lower=-WIN, upper=WIN, line=())
             for at, row in rows.items()
         ]
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        """Against a second command, whose progress would replace this one's proof."""
-        path = self._beside(".lock")
-        with path.open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise self._refusal("another solve is using it") from None
-            try:
-                yield
-            finally:
-                path.unlink(missing_ok=True)
 
     def _beside(self, suffix: str) -> Path:
         return self._path.with_name(self._path.name + suffix)

@@ -99,6 +99,8 @@ def _plugin(name: str, family: str, argument: str | None) -> Plugin:
     except (Exception, SystemExit) as error:
         raise ValueError(f"{quoted(name)} is not supported: {str(error)[:500]}") from None
     plugin.digests, plugin.folder = digests, Path(file_of(kind) or "game").absolute().parent
+    if plugin.symmetries > 1:
+        plugin.images_digest = f"{plugin.symmetries}-{registry.digests(kind).of_symmetric}"
     return plugin
 
 

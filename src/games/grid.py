@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import compress
 from operator import and_, itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from plystorm.games.notation.spelling import read_marks
 from plystorm.games.rules import Diagram, Rules, other
@@ -142,6 +142,13 @@ class GridGame(Rules[Position]):
         for marks_image, moves_image in zip(self._images(marks), self._images(moves), strict=True):
             if marks_image == marks:
                 yield from zip(names, (move for row in moves_image for move in row), strict=True)
+
+    def cell_images(self) -> list[list[int]]:
+        """Where each cell goes under each of the board's symmetries, and first under none."""
+        width = self.width
+        rows: Any = [tuple(range(at, at + width)) for at in range(0, self.cell_count, width)]
+        images: list[Any] = [rows, *self._images(rows)]
+        return [[cell for row in image for cell in row] for image in images]
 
     def rate_moves(self, state: Position, moves: Sequence[str]) -> dict[str, int]:
         """Sums the open lines through each move's cell. A learner would rather build than block."""

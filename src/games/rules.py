@@ -5,6 +5,7 @@ the family in catalog.py. Only the methods of `Game` must be written, since all 
 A game of marks in a row starts from `GridGame`, and `Plugin` makes `Rules` of a user's `Game`.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -108,6 +109,8 @@ class Rules(Game[P]):
     revision = 0
     """How often a plug-in's class had been replaced when these rules were made from it."""
     digests = Digests()
+    images_digest = ""
+    """Of a user's symmetries, if the game has any."""
     folder: Path | None = None
     """That of a user's game's file."""
     has_heuristic = True
@@ -122,6 +125,15 @@ class Rules(Game[P]):
     def notation(self) -> Notation:
         """Reads a request's board, markers and moves."""
         return Notation(self)
+
+    @property
+    def stored_as(self) -> str:
+        """The name of its folders, for what is learned or built. It changes with the rules."""
+        rules = self.digests.rules
+        name = re.sub(
+            r"\W", "_", self.name.partition(":")[0] if rules else self.name, flags=re.ASCII
+        )
+        return f"{name}-{rules}" if rules else name
 
     def numbered_from(self, first_column: int) -> "Rules[P]":
         """The same game with other names for its moves, if those are the numbers of columns."""

@@ -1,20 +1,17 @@
 """`learn`: self-play on an engine's slots, training here, and at the end a contest."""
 
-import fcntl
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from plystorm.atomic import only_user_of
 from plystorm.engine.embedded import Engine
 from plystorm.engine.match.result import MatchResult
 from plystorm.engine.match.sides import match
 from plystorm.errors import RequestError, SetupError
 from plystorm.games.catalog import registry
-from plystorm.host import cores
 from plystorm.learning.contest import FEWEST_GAMES, keep_winner, opponents
 from plystorm.learning.progress import OnProgress, Progress
 from plystorm.protocol.position import read_game
@@ -86,11 +83,11 @@ def learn(
         raise SetupError(f"learn needs Numba: pip install 'plystorm[jit]' ({error})") from None
 
     folder, seconds = own_folder(rules), 60 * minutes
-    with _only_learner_in(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    with only_user_of(folder / "learn.lock", SetupError(f"another `learn` is at work in {folder}")):
         rivals, run = opponents(rules), Run(rules, on_progress)
-        slots = cluster.slots if cluster else threads or cores()
         with nullcontext(cluster) if cluster else Engine(threads, precompile=False) as engine:
-            network = run.train(engine, slots, seconds * (1 - CONTEST_SHARE), timeout)
+            network = run.train(engine, engine.slots, seconds * (1 - CONTEST_SHARE), timeout)
 
         def play(rival: Evaluator) -> MatchResult:
             sides = [_fields(each) for each in (Evaluator("learned", network), rival)]
@@ -110,18 +107,5 @@ def _fields(evaluator: Evaluator) -> dict[str, Any]:
         "evaluator": evaluator.name,
         "network": evaluator.network or None,
         "time_ms": CONTEST_MS,
+        "book": False,
     }
-
-
-@contextmanager
-def _only_learner_in(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise SetupError(f"another `learn` is at work in {folder}") from None
-        yield
-    finally:
-        os.close(descriptor)

@@ -73,7 +73,7 @@ class Request:
         "Time until the reply is due, waiting included.", Milliseconds(0)
     )
     all_scores: bool = _search("Give every move a value, not a bound.", switch, False)
-    book: bool = _search("Use the opening book. Default: yes.", switch, True)
+    book: bool = _search("Use the opening book and tablebases. Default: yes.", switch, True)
     level: int = _strength(
         "From 1, a beginner, to 10, best play (the default).",
         WholeNumber(1, BEST_LEVEL),
@@ -113,6 +113,9 @@ class Request:
     )
     increment_ms: int | None = _limit(
         "What each move adds to that clock.", Milliseconds(0, LONGEST_CLOCK_MS)
+    )
+    tablebase_step: str | None = _kind(role="limit")(
+        "For `tablebase`: one step of a build or of a check.", values.read_step
     )
     has_own_limit: bool = field(default=True, compare=False)
 

@@ -120,6 +120,12 @@ def read_checksum(field: str, value: object, _limits: Limits) -> str:
     raise _bad(field, f"must be the 16 hexadecimal digits that `learn` gave, not {quoted(value)}")
 
 
+def read_step(field: str, value: object, _limits: Limits) -> str:
+    if isinstance(value, str) and re.fullmatch("(verify|[0-9a-f]{16})(:[0-9]{1,12}){2}", value):
+        return value
+    raise _bad(field, f"must be as `plystorm tablebase` writes it, not {quoted(value)}")
+
+
 def read_meta(field: str, meta: Any, limits: Limits) -> Any:
     """Accepts what comes back unchanged from both JSON and msgpack."""
     level, size = [meta], 0

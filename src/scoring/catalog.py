@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from plystorm.errors import RequestError
 from plystorm.games.caches import holds_games
 from plystorm.games.rules import Rules
 from plystorm.scoring.array.scorer import ArrayScorer
@@ -12,6 +13,8 @@ from plystorm.scoring.grid_scorer import ConnectFourScorer, GomokuScorer, MnkSco
 from plystorm.scoring.learned.home import OWN, Evaluator
 from plystorm.scoring.plugin.search import PluginScorer
 from plystorm.scoring.table import TranspositionTable
+from plystorm.scoring.tablebase.in_python import IntegerWalk, TextWalk
+from plystorm.scoring.tablebase.walks import ConnectFourWalk, MnkWalk, Walk
 
 _EXACT: dict[str, Callable[[Any], Scorer]] = {
     "python": PluginScorer,
@@ -24,6 +27,13 @@ _EXACT: dict[str, Callable[[Any], Scorer]] = {
 
 _SELECTIVE: dict[str, Callable[[Any], Scorer]] = {"gomoku": partial(GomokuScorer, selective=True)}
 """The searches that have a second form, which plays better under a clock."""
+
+_WALKS: dict[str, Callable[[Any, bool], Walk]] = {
+    "python": TextWalk,
+    "array": IntegerWalk,
+    "mnk": MnkWalk,
+    "connect4": ConnectFourWalk,
+}
 
 
 def scorer_for(game: Rules[Any], evaluator: Evaluator = OWN) -> Scorer:
@@ -40,6 +50,15 @@ def _scorer_for(game: Rules[Any], network: str) -> Scorer:
 def timed_scorer_for(game: Rules[Any], _evaluator: Evaluator = OWN) -> Scorer:
     """For a request that asks only for the best move within a time."""
     return _SELECTIVE[game.search](game) if game.search in _SELECTIVE else scorer_for(game)
+
+
+def walk_for(game: Rules[Any], folds: bool, compiled: bool = False) -> Walk:
+    """For a tablebase. Unless it is `compiled`, it never waits for Numba."""
+    if game.search not in _WALKS:
+        raise RequestError("bad_game", "game", f"{game.name} can have no tablebase")
+    if compiled and isinstance(scorer := scorer_for(game), ArrayScorer):
+        return scorer.walk(folds)
+    return _WALKS[game.search](game, folds)
 
 
 def new_search(game: Rules[Any], table: TranspositionTable) -> Search:

@@ -10,6 +10,8 @@ from typing import NamedTuple, Protocol
 from plystorm.games.rules import Position
 from plystorm.scoring.table import TranspositionTable
 
+LONGEST_LINE = 64
+"""In a game that may go on for ever."""
 COSTLY_ENTRY = Struct("22sh")
 """What only the search reads, and the logarithm of the nodes that the entry saves."""
 

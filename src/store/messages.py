@@ -74,8 +74,8 @@ class Report(NamedTuple):
     error: str | None = None
     wants_help_through: str | None = None
     """The sender's table, if other slots are idle and its search gains by their entries."""
-    played: bytes = b""
-    """Games of self-play."""
+    work: bytes = b""
+    """What an errand has made."""
 
     def to_wire(self) -> tuple[Any, ...]:
         return (self.admitted.to_wire(), *self[1:])

@@ -20,6 +20,7 @@ from plystorm.coordinator.batches import close_failures
 from plystorm.coordinator.poison_guard import PoisonGuard
 from plystorm.errors import SetupError, Unavailable
 from plystorm.games.catalog import registry
+from plystorm.scoring.tablebase_home import use_settings
 from plystorm.settings import Settings
 from plystorm.store.messages import FORMAT, pack, unpack
 from plystorm.store.redis_store import RedisStore
@@ -86,6 +87,7 @@ class Component:
         logging.getLogger("plystorm").setLevel(logging.INFO)
         # It logs every failed attempt to reconnect.
         logging.getLogger("kafka").setLevel(logging.CRITICAL)
+        use_settings(self.settings)
         for path in self.settings.game_files:
             try:
                 registry.add_configured(path)

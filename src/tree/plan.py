@@ -14,6 +14,8 @@ from plystorm.games.rules import Rules
 from plystorm.protocol.request import SENDERS_FIELDS, Request
 from plystorm.scoring.contract import Scorer
 from plystorm.scoring.learned.home import OWN, Evaluator, learned, strongest
+from plystorm.scoring.look_up import with_tablebases
+from plystorm.scoring.tablebase_home import Stored, tablebases_for
 from plystorm.settings import Limits
 from plystorm.tree.search_tree import SearchTree
 
@@ -99,7 +101,9 @@ class Plan:
     identity: Identity
     strategy: Strategy
     evaluator: Evaluator
+    tablebases: tuple[Stored, ...]
     scorer: Scorer
+    """It looks in those first."""
     placement: Placement
     budget: Budget
 
@@ -116,7 +120,8 @@ def plan_of(
     request: Request, allowance: Allowance = USUAL_ALLOWANCE, evaluator: Evaluator | None = None
 ) -> Plan:
     """The `evaluator` is the one that was chosen at admission. Raises RequestError without it."""
-    return _plan(_shape_of(request), allowance, evaluator or _evaluator_of(request))
+    tables = tablebases_for(request.game) if request.book and request.depth is None else ()
+    return _plan(_shape_of(request), allowance, evaluator or _evaluator_of(request), tables)
 
 
 def _evaluator_of(request: Request) -> Evaluator:
@@ -127,7 +132,9 @@ def _evaluator_of(request: Request) -> Evaluator:
 
 
 @holds_games(1024)
-def _plan(shape: tuple[Any, ...], allowance: Allowance, evaluator: Evaluator) -> Plan:
+def _plan(
+    shape: tuple[Any, ...], allowance: Allowance, evaluator: Evaluator, tables: tuple[Stored, ...]
+) -> Plan:
     request = Request(position=None, **dict(zip(_SHAPE, shape, strict=True)))
     game, is_trusted = request.game, not request.game.is_plugin and evaluator == OWN
     strategy = next(each for each in _strategies() if each.takes(request))
@@ -146,7 +153,8 @@ def _plan(shape: tuple[Any, ...], allowance: Allowance, evaluator: Evaluator) ->
         Identity(game.name, *game.digests),
         strategy,
         evaluator,
-        strategy.scorer(game, evaluator),
+        tables,
+        with_tablebases(strategy.scorer(game, evaluator), tables),
         Placement(is_trusted, quick, patient),
         Budget(seconds, stopped, allowance.stored_nodes, request.fresh_table),
     )

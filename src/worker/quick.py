@@ -45,9 +45,12 @@ def is_cheap(request: Request, plan: Plan) -> bool:
 
 
 def cheap_depth(request: Request, plan: Plan) -> int:
-    """Its final depth if that is cheap, or else a shallow one that is. Else 0."""
-    final = final_depth(request)
-    for depth in (final, *SHALLOW_DEPTHS) if plan.placement.quick_seconds else ():
+    """Its final depth if that is cheap, or else a shallow one that is. Else 0.
+
+    A tablebase's disk may be slow, so only a slot may wait for it.
+    """
+    final, is_quick = final_depth(request), plan.placement.quick_seconds and not plan.tablebases
+    for depth in (final, *SHALLOW_DEPTHS) if is_quick else ():
         if depth <= final and plan.scorer.is_cheap(request.position, depth):
             return depth
     return 0

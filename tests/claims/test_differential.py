@@ -16,6 +16,7 @@ from plystorm.engine.trees.shown import tree_so_far
 from plystorm.games.catalog import game_named
 from plystorm.learning.self_play import write_network
 from plystorm.protocol.parse import LIMIT_FIELDS, parse_request
+from plystorm.protocol.position import position_fields
 from plystorm.protocol.reply import Reply
 from plystorm.protocol.request import DECLARED, SENDERS_FIELDS
 from plystorm.settings import Limits
@@ -173,10 +174,28 @@ def test_with_a_network(name, embedded, home):
         judge.Judge(oracle, position, fields).reply(embedded.analyze(fields, self_play=1))
 
 
+def test_with_tablebases(embedded, home, requests):
+    """Each begins at a request's position, or a move on, so that a search meets it on the way."""
+    built = set()
+
+    def with_tables():
+        for rng, judged in requests(0.1):
+            game, position = judged.oracle.game, judged.position
+            if judged.oracle not in built and game.search != "gomoku":
+                built.add(judged.oracle)
+                root = rng.choice([position] * 3 + [*judged.oracle.children(position).values()][:1])
+                if game.result(root) is None:
+                    plystorm.build_tablebase(threads=1, **position_fields(game, root))
+            yield rng, judged
+
+    check_engine(embedded, with_tables())
+    assert len(list(home.glob("tablebases/*/*/tablebase.json"))) > len(built) / 2
+
+
 def test_every_field_is_in_the_mix():
     rng, used = random.Random(0), {"moves", *SENDERS_FIELDS}
     for _ in range(40):
         case = random_case(rng)
         used.update(*(random_fields(rng, *case) for _ in range(10)))
-    # Two only spell a board, and two have the test above.
-    assert DECLARED.keys() - used == {"markers", "order", "network", "self_play"}
+    # Two only spell a board, and the others have the tests above.
+    assert DECLARED.keys() - used == {"markers", "order", "network", "self_play", "tablebase_step"}

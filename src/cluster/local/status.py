@@ -40,10 +40,10 @@ def describe(members: list[ClusterProcess]) -> list[ProcessStatus]:
 
 def answers(settings: Settings, seconds: float) -> bool:
     """Whether a board sent now comes back with a move in so many seconds."""
-    import plystorm
+    from plystorm.engine.client import connect
 
     try:
-        with plystorm.connect(settings=settings) as engine:
+        with connect(settings=settings) as engine:
             return engine.analyze(board="XX.OO....", timeout=seconds).move is not None
     except Unavailable:
         return False

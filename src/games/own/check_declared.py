@@ -1,12 +1,13 @@
 """Checks what a game declares beside its rules: its symmetries and its board."""
 
 import random
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import cycle
-from typing import Any
+from typing import Any, cast
 
 from plystorm.errors import RequestError
 from plystorm.games.own.plugin import SEE_CHECK_GAME, Plugin, PluginPosition
+from plystorm.games.rules import Rules
 from plystorm.games.wording import quoted
 
 ALL_IMAGES_UNTIL = 200
@@ -92,6 +93,23 @@ class Declared:
         """If `play` turns the board round, a child's image may have another number."""
         for number in range(self._game.symmetries):
             yield self._game.symmetric(child, number).state, again
+
+
+def flaw_of_images(game: Rules[Any], positions: Iterable[PluginPosition]) -> str | None:
+    """For a tablebase, which also needs each image of an image to be one of the game's."""
+
+    def images(position: PluginPosition) -> list[PluginPosition]:
+        return [game.symmetric(position, number) for number in range(game.symmetries)]
+
+    declared = Declared(cast(Plugin, game))
+    for at, position in enumerate(map(game.alone, positions)):
+        if flaw := declared._flaw_of_image(position):
+            return flaw
+        own, number = images(position), 1 + at % (game.symmetries - 1)
+        if {each.state for each in images(own[number])} != {each.state for each in own}:
+            board = quoted(game.format(position))
+            return f"{board} and its image {number} do not have the same images"
+    return None
 
 
 def ignored_members(game: Plugin) -> Iterator[str]:

@@ -54,6 +54,9 @@ class GameDigests:
         rules = walk.digest(members)
         rules_evaluate, heuristic = "evaluate" in walk.names, walk.digest(evaluate)
         self.of_class = Digests(digest_of([rules, rules_evaluate and heuristic]), heuristic)
+        every = _members(kind)
+        used = sorted(_reached_members(kind, every, {"symmetric"}))
+        self.of_symmetric = _Walk(kind.__module__, [kind]).digest([every[name] for name in used])
         self._home = kind.__module__
         self._code = [each for _, each in walk.seen.values() if isinstance(each, _CODE)]
         self._names = walk.names
@@ -187,18 +190,23 @@ def _without_declarations(kind: type) -> dict[str, tuple[Any, ...]]:
     if declared.isdisjoint(members):
         return members
 
-    def reached_from(names: Set[str]) -> set[str]:
-        walk, reached = _Walk(kind.__module__, [kind]), set[str]()
-        while new := members.keys() & {*names, *walk.names} - reached:
-            reached |= new
-            walk.digest([members[name] for name in new])
-        # A helper may be reached by a name that is made up.
-        return reached | (members.keys() - declared if walk.names & _BY_ANY_NAME else set())
-
+    reached_from = partial(_reached_members, kind, members, apart=declared)
     contract = {*dir(Game), *dir(ArrayGame), *filter(lambda name: name[-2:] == "__", members)}
     apart = reached_from(declared) - (contract - declared)
     kept = reached_from(members.keys() - apart)
     return {name: member for name, member in members.items() if name in kept}
+
+
+def _reached_members(
+    kind: type, members: Mapping[str, object], names: Set[str], apart: Set[str] = frozenset()
+) -> set[str]:
+    """Those with these names, and those that they use."""
+    walk, reached = _Walk(kind.__module__, [kind]), set[str]()
+    while new := members.keys() & {*names, *walk.names} - reached:
+        reached |= new
+        walk.digest([members[name] for name in new])
+    # A helper may be reached by a name that is made up.
+    return reached | (members.keys() - apart if walk.names & _BY_ANY_NAME else set())
 
 
 def _members(kind: type) -> dict[str, tuple[Any, ...]]:

@@ -37,7 +37,7 @@ class ArrayPlugin(Plugin):
         return after, again
 
     def move_name(self, move: int) -> str:
-        return self._ask(self.game.rules.move_name, move)
+        return self.guarded(self.game.rules.move_name, move)
 
     def explain_failure(self, state: Integers, move: int | None) -> RequestError:
         """Compiled code can say only that it failed, so Python runs the same step to say how."""

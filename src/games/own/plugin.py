@@ -59,17 +59,17 @@ class Plugin(Rules[PluginPosition]):
         return _CheckedNotation(self)
 
     def start(self) -> PluginPosition:
-        return self._position(self._ask(self.game.start))
+        return self.position(self.guarded(self.game.start))
 
     def moves(self, state: PluginPosition) -> Sequence[str]:
-        moves = self._ask(lambda: list(self.game.moves(state.state)))
+        moves = self.guarded(lambda: list(self.game.moves(state.state)))
         are_text = all(isinstance(move, str) and move and is_unicode(move) for move in moves)
         if not moves or not are_text:
             raise self.fault(f"moves gave {quoted(moves)} in an unfinished game, not moves as text")
         return moves
 
     def play(self, state: PluginPosition, move: str) -> PluginPosition:
-        after, again = self._ask(self.step, state.state, move)
+        after, again = self.guarded(self.step, state.state, move)
         side = state.to_move if again else other(state.to_move)
         if state.turns is None:
             return PluginPosition(after, side)
@@ -91,10 +91,12 @@ class Plugin(Rules[PluginPosition]):
         return side
 
     def result(self, state: PluginPosition) -> int | None:
-        result = self._ask(self.game.result, state.state)
+        result = self.guarded(self.game.result, state.state)
         if result is not None:
             return self.checked_result(result)
-        is_drawn = state.past and self._ask(state.past.count, state.state) + 1 >= self.repetitions
+        is_drawn = (
+            state.past and self.guarded(state.past.count, state.state) + 1 >= self.repetitions
+        )
         return 0 if is_drawn else None
 
     def alone(self, state: PluginPosition) -> PluginPosition:
@@ -118,16 +120,16 @@ class Plugin(Rules[PluginPosition]):
             raise ValueError(str(error) or f"{self.name} has no board {quoted(text)}") from None
         except (Exception, SystemExit) as error:
             raise self.raised(error) from error
-        return self._position(state)
+        return self.position(state)
 
     def format(self, state: PluginPosition) -> str:
-        text = self._ask(self.game.format, state.state)
+        text = self.guarded(self.game.format, state.state)
         if not isinstance(text, str) or not is_unicode(text):
             raise self.fault(f"format gave {quoted(text)}, not text")
         return text
 
     def evaluate(self, state: PluginPosition) -> int:
-        return self.checked_score(self._ask(self.game.evaluate, state.state))
+        return self.checked_score(self.guarded(self.game.evaluate, state.state))
 
     def checked_score(self, score: int) -> int:
         if not isinstance(score, int | Integral) or abs(score) > HEURISTIC_LIMIT:
@@ -136,21 +138,21 @@ class Plugin(Rules[PluginPosition]):
 
     def symmetric(self, state: PluginPosition, number: int) -> PluginPosition:
         """Image 0 is the position itself. No image has a past."""
-        image = self._ask(self.game.symmetric, state.state, number) if number else state.state
-        self._ask(hash, image)
-        return PluginPosition(image, self._ask(self.side_in, image) or state.to_move)
+        image = self.guarded(self.game.symmetric, state.state, number) if number else state.state
+        self.guarded(hash, image)
+        return PluginPosition(image, self.guarded(self.side_in, image) or state.to_move)
 
     def declare_board(self) -> Board | None:
-        board = self._ask(self.written.declare_board)
+        board = self.guarded(self.written.declare_board)
         if board is not None and not isinstance(board, Board):
             raise self.fault(f"declare_board gave {quoted(board)}, not a plystorm.Board")
         return board
 
     def contents(self, state: PluginPosition) -> tuple[str, ...]:
-        return self._ask(super().contents, state)
+        return self.guarded(super().contents, state)
 
     def touches(self, state: PluginPosition, move: str) -> tuple[int, ...]:
-        return self._ask(super().touches, state, move)
+        return self.guarded(super().touches, state, move)
 
     def restore(self, board: str, to_move: str) -> PluginPosition:
         try:
@@ -175,11 +177,11 @@ class Plugin(Rules[PluginPosition]):
             f"it raised {type(error).__name__}: {str(error)[:200]!r}{place_of(error)}"
         )
 
-    def _position(self, state: Hashable) -> PluginPosition:
-        side = self._ask(self.side_in, state) or "X"
+    def position(self, state: Hashable) -> PluginPosition:
+        side = self.guarded(self.side_in, state) or "X"
         return PluginPosition(state, side, (), () if self.repetitions else None)
 
-    def _ask(self, method: Callable[..., T], *arguments: object) -> T:
+    def guarded(self, method: Callable[..., T], *arguments: object) -> T:
         try:
             return method(*arguments)
         except RequestError:

@@ -20,7 +20,7 @@ from plystorm.games.own.digest import digest_of, is_library
 from plystorm.scoring import jit
 from plystorm.scoring.jit import caching, typed_intrinsic
 
-PLAY, EVALUATE, SYMMETRIC = 1, 2, 4
+PLAY, EVALUATE, SYMMETRIC, UNLISTED = 1, 2, 4, 32
 """As in rules_types.pxd."""
 
 _NUMBERS = numba.types.CPointer(numba.int64)
@@ -81,6 +81,8 @@ def _advance(integers: Any, size: int, move: int, steps: int, out: Any, found: A
             found[0] = again is not None and bool(again)
         elif steps & SYMMETRIC:
             rules.symmetric(state, move)
+        if steps & UNLISTED:
+            return 0
         found[1] = _integer(rules.moves(_read_only(state), moves), rules.moves)
         if not found[1]:
             found[2] = _integer(rules.result(_read_only(state)), rules.result)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from types import ModuleType
 from typing import Any
 
@@ -14,14 +14,17 @@ from plystorm.games.own.registry import GameClass
 from plystorm.games.rules import Rules
 from plystorm.scoring.contract import Search
 from plystorm.scoring.kernels import load_kernel
+from plystorm.scoring.plugin.endless import WithEndlessSolves
 from plystorm.scoring.plugin.search import PluginScorer
 from plystorm.scoring.table import TranspositionTable
+from plystorm.scoring.tablebase.in_python import IntegerWalk
+from plystorm.scoring.tablebase.walks import CompiledWalk, Walk
 
 log = logging.getLogger(__name__)
 
 INSTALL = "pip install 'plystorm[jit]'"
-NODES_PER_LISTED_STATE = 500
-"""The kernel searches about so many while Python lists one state of a game that repeats."""
+NODES_PER_TURN = 10_000
+"""About a millisecond's."""
 
 
 class ArrayScorer(PluginScorer):
@@ -40,7 +43,14 @@ class ArrayScorer(PluginScorer):
         self.prepare()
         if self._rules is None:
             return super().new_search(table)
-        return self._with_endless_solves(self.new_kernel(table), table, NODES_PER_LISTED_STATE)
+        parts = self._plugin, self._tag, table.objects, partial(self.walk, False), NODES_PER_TURN
+        return WithEndlessSolves(self.new_kernel(table), *parts)
+
+    def walk(self, folds: bool) -> Walk:
+        compiled, game = self._compiled(), self._plugin
+        if compiled is None:
+            return IntegerWalk(game, folds)
+        return CompiledWalk(game, folds, compiled.function.address)
 
     def new_kernel(self, table: TranspositionTable) -> Any:
         """None without Numba."""
@@ -49,17 +59,22 @@ class ArrayScorer(PluginScorer):
     def kernel_rules(self, kernel: str) -> Any:
         """The compiled rules, for that kernel. None without Numba."""
         game = self._plugin
-        if (compiler := _compiler()) is None:
+        if (compiled := self._compiled()) is None:
             if self._network:
                 raise RequestError("internal", "evaluator", f"a network needs Numba: {INSTALL}")
             return None
-        compiled = compiler.compile_rules(type(game.game.rules))
-        if isinstance(compiled, str):
-            raise game.fault(compiled)
         # The same on every host, so that they can share entries, and new when the rules are.
         identity = [compiled.digest, game.margins, game.game.size, kernel, self._network]
         parts = game, compiled.function.address, game.game.size, int(digest_of(identity)[:16], 16)
         return load_kernel(kernel).Rules(*parts, self._compiled_network)
+
+    def _compiled(self) -> Any:
+        """None without Numba."""
+        compiler = _compiler()
+        compiled = compiler and compiler.compile_rules(type(self._plugin.game.rules))
+        if isinstance(compiled, str):
+            raise self._plugin.fault(compiled)
+        return compiled
 
     @cached_property
     def _rules(self) -> Any:

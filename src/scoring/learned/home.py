@@ -4,7 +4,6 @@ A game has one folder, named after it and its rules' digest. `kept.json` there s
 and each network is a file that is named after its checksum, and so never changes.
 """
 
-import re
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -41,8 +40,7 @@ class Kept(_Versioned):
 
 def own_folder(game: Rules[Any]) -> Path:
     """Where `learn` writes."""
-    family = re.sub(r"\W", "_", game.name.partition(":")[0], flags=re.ASCII)
-    return home_folder() / "learned" / f"{family}-{game.digests.rules}"
+    return home_folder() / "learned" / game.stored_as
 
 
 def kept_for(game: Rules[Any]) -> Kept | None:

@@ -1,18 +1,24 @@
 """Takes over a solve that has no end, from the search in Python or from the compiled one."""
 
+import logging
 import math
-from collections.abc import Callable, Generator, Hashable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import cache
 from time import perf_counter
 
 from plystorm.errors import RequestError
-from plystorm.games.own.plugin import Plugin, PluginPosition
+from plystorm.games.own.plugin import Plugin
 from plystorm.games.rules import DEEPEST, Position
 from plystorm.scoring.contract import Frame, Search
-from plystorm.scoring.object_table import Memory, Scales
-from plystorm.scoring.plugin.retrograde import Solution
-from plystorm.scoring.score import SOLVE, WIN, is_decisive, to_root
+from plystorm.scoring.object_table import Memory
+from plystorm.scoring.score import SOLVE, WIN, is_decisive
+from plystorm.scoring.tablebase.answered import Answered
+from plystorm.scoring.tablebase.in_memory import solve_in_memory
+from plystorm.scoring.tablebase.table import Table
+from plystorm.scoring.tablebase.walks import Walk
 
-LONGEST_LINE = 64
+log = logging.getLogger(__name__)
+
 SMALL_LIST_SHARE = 1 / 32
 """A list that takes less of the memory than this never waits for room."""
 IDLE_LIST_SECONDS = 2.0
@@ -26,24 +32,26 @@ class Endless(Exception):
 class _Listing:
     """A list of states in the making. Where all do not fit together, the largest goes on."""
 
-    def __init__(self, plugin: Plugin, state: Hashable, memory: Memory, scales: Scales) -> None:
-        self._plugin, self._state, self._memory, self._scales = plugin, state, memory, scales
-        self._making: tuple[Solution, Iterator[int]] | None = None
+    def __init__(self, walk: Callable[[], Walk], position: Position, memory: Memory) -> None:
+        self._walk, self._position, self._memory = walk, position, memory
+        self._making: Generator[tuple[int, int], None, Table] | None = None
         self._grown_at = 0.0
-        self.size = 0
+        self.size = self.positions = 0
 
-    def grow(self) -> Solution | None:
+    def grow(self) -> Table | None:
         """Takes a step if there is room, and gives the solution once it is whole."""
         if not self._finds_room():
             return None
         if (making := self._making) is None:
-            solution = Solution(self._plugin)
-            making = self._making = solution, solution.solve(self._state, self._scales)
+            making = self._making = solve_in_memory(self._walk(), self._position)
             self._memory.lists.add(self)
         self._grown_at = perf_counter()
-        if (more := next(making[1], None)) is None:
-            return making[0]
-        self.size += more
+        try:
+            size, self.positions = next(making)
+        except StopIteration as end:
+            solution: Table = end.value
+            return solution
+        more, self.size = size - self.size, size
         self._memory.lend(more)
         return None
 
@@ -81,15 +89,13 @@ class WithEndlessSolves:
         self,
         search: Search,
         plugin: Plugin,
-        unwrap: Callable[[Position], Hashable],
         tag: str,
         memory: Memory,
-        scales: Scales,
-        nodes_per_state: int,
+        walk: Callable[[], Walk],
+        nodes_per_turn: int,
     ) -> None:
-        self._search, self._plugin, self._unwrap = search, plugin, unwrap
-        self._tag, self._memory, self._scales = tag, memory, scales
-        self._nodes_per_state = nodes_per_state
+        self._search, self._plugin, self._tag, self._memory = search, plugin, tag, memory
+        self._walk, self._nodes_per_turn = walk, nodes_per_turn
         self.take_costly, self.learn = search.take_costly, search.learn
 
     @property
@@ -103,7 +109,7 @@ class WithEndlessSolves:
         self._lower, self._upper = -WIN, WIN
         self._line: list[str] = []
         self._frames: list[Frame] = []
-        is_solved = depth == SOLVE and self._solution_with(self._unwrap(position))
+        is_solved = depth == SOLVE and self._solution_with(position)
         self._steps = self._solve() if is_solved else None
 
     def run(self, seconds: float, nodes: int = 0) -> bool:
@@ -139,10 +145,12 @@ class WithEndlessSolves:
         return self._frames[:limit] if self._steps else self._search.stack(limit)
 
     def _solve(self) -> Iterator[None]:
-        state, deepening = self._unwrap(self._position), self._deepen()
-        solution = self._solution_with(state) or (yield from self._list(state, deepening))
-        if solution:
-            self._read(solution, state)
+        deepening = self._deepen()
+        solution = self._solution_with(self._position) or (yield from self._list(deepening))
+        if solution and (answer := solution.answer(self._position)):
+            found = Answered(answer)
+            self._lower, self._upper = found.bounds()
+            self._frames, self._line = found.stack(1), found.line()
         elif not self._is_settled():
             yield from deepening
         if not self._is_settled():
@@ -150,24 +158,29 @@ class WithEndlessSolves:
                 f"it is not decided in {DEEPEST} plies, and too large to solve"
             )
 
-    def _solution_with(self, state: Hashable) -> Solution | None:
+    def _solution_with(self, position: Position) -> Table | None:
         known = (each for tag, each, _ in self._memory.solutions if tag == self._tag)
-        return next((each for each in known if state in each), None)
+        return next((each for each in known if each.entry(position)), None)
 
-    def _list(
-        self, state: Hashable, deepening: Iterator[None]
-    ) -> Generator[None, None, Solution | None]:
+    def _list(self, deepening: Iterator[None]) -> Generator[None, None, Table | None]:
         """None if the states do not fit, or deepening is first to settle the window."""
-        memory = self._memory
-        listing = _Listing(self._plugin, state, memory, self._scales)
+        memory, listed = self._memory, 0
+        listing = _Listing(self._walk, self._position, memory)
         try:
             while (solution := listing.grow()) is None:
-                self._earlier_nodes += 1
+                self._earlier_nodes += max(1, listing.positions - listed)
+                listed = listing.positions
                 yield
                 next(deepening, None)
+                if listing.size > memory.size:
+                    _say_too_large(self._plugin.name, round(memory.size / 2**20))
                 if listing.size > memory.size or self._is_settled():
                     return None
             size = listing.size
+        except RequestError as error:
+            if error.code != "over_limit":
+                raise
+            return None
         finally:
             listing.drop()
         memory.add_solution(self._tag, solution, size)
@@ -178,7 +191,7 @@ class WithEndlessSolves:
         for depth in range(1, DEEPEST):
             self._earlier_nodes += search.nodes
             search.start(self._position, depth, -WIN, WIN)
-            while not search.run(math.inf, self._nodes_per_state):
+            while not search.run(math.inf, self._nodes_per_turn):
                 yield
             score, horizon = search.bounds()[0], WIN - depth - 1
             if is_decisive(score):
@@ -193,14 +206,12 @@ class WithEndlessSolves:
         alpha, beta = self._window
         return max(self._lower, alpha) >= min(self._upper, beta)
 
-    def _read(self, solution: Solution, state: Hashable) -> None:
-        self._lower = self._upper = solution.score(state)
-        moves = []
-        for move in self._plugin.moves(PluginPosition(state, "X")):
-            child, again = self._plugin.step(state, move)
-            score = to_root(solution.score(child) * (1 if again else -1), 1)
-            moves.append((move, score, score))
-        self._frames, self._line = [Frame(moves, None)], []
-        while (best := solution.best_move(state)) is not None and len(self._line) < LONGEST_LINE:
-            self._line.append(best)
-            state, _ = self._plugin.step(state, best)
+
+@cache
+def _say_too_large(game: str, megabytes: int) -> None:
+    log.warning(
+        "%s has cycles, and its positions do not fit in the table's %d MB. So a solve can prove "
+        "only a forced win or loss, and may never end. Try `plystorm tablebase build`.",
+        game,
+        megabytes,
+    )

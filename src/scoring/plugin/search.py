@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -9,14 +10,18 @@ from plystorm.games.own.digest import digest_of
 from plystorm.games.own.open_spiel import OpenSpiel
 from plystorm.games.own.plugin import Plugin, PluginPosition
 from plystorm.games.rules import Position, Rules
-from plystorm.scoring.contract import Frame, Search
+from plystorm.scoring.contract import LONGEST_LINE, Frame, Search
 from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.object_table import Memory, Scales
 from plystorm.scoring.plugin.alpha_beta import AlphaBeta
-from plystorm.scoring.plugin.endless import LONGEST_LINE, WithEndlessSolves
+from plystorm.scoring.plugin.endless import WithEndlessSolves
 from plystorm.scoring.plugin.stepper import OpenSpielStepper, Stepper
 from plystorm.scoring.score import SOLVE, WIN
 from plystorm.scoring.table import TranspositionTable
+from plystorm.scoring.tablebase.in_python import NumberWalk
+
+NODES_PER_TURN = 100
+"""About a millisecond's."""
 
 
 class PluginScorer:
@@ -36,7 +41,10 @@ class PluginScorer:
 
     def new_search(self, table: TranspositionTable) -> Search:
         search = PluginSearch(*self._parts(table))
-        return self._with_endless_solves(search, table, nodes_per_state=1)
+        walk = partial(NumberWalk, self._game, self._scales)
+        return WithEndlessSolves(
+            search, self._plugin, self._tag, table.objects, walk, NODES_PER_TURN
+        )
 
     def is_cheap(self, position: Position, depth: int) -> bool:
         return False
@@ -51,11 +59,6 @@ class PluginScorer:
         parts = self._game, self._plugin, self._tag, table.objects, self._scales
         rules = load_kernel("_play").python_rules(self._game, int(self._tag[:16], 16))
         return rules, (OpenSpielStepper if is_native else Stepper)(*parts)
-
-    def _with_endless_solves(
-        self, search: Search, table: TranspositionTable, nodes_per_state: int
-    ) -> Search:
-        return WithEndlessSolves(search, *self._parts(table), nodes_per_state)
 
     def _parts(
         self, table: TranspositionTable

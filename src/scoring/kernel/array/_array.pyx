@@ -5,7 +5,8 @@ from libc.string cimport memmove
 
 from array_types cimport *
 
-from plystorm.scoring.plugin.endless import LONGEST_LINE, Endless
+from plystorm.scoring.contract import LONGEST_LINE
+from plystorm.scoring.plugin.endless import Endless
 
 cdef int LINE_NODES = 4000  # to find the best play again where the table has lost it
 

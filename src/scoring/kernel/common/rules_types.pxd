@@ -9,6 +9,7 @@ cdef enum:
     SYMMETRIC = 4           # in place of PLAY, with the image's number as the move
     IDENTIFY = 8            # only rules in Python need these two: see python_rules.pxi
     ROLL_OUT = 16
+    UNLISTED = 32           # it is not to list them after all
 
 # A network sees so many integers after the state's own: see `show_network`.
 cdef enum:

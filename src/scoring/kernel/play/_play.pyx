@@ -6,8 +6,8 @@ from play_types cimport *
 
 from collections import Counter
 
+from plystorm.scoring.contract import LONGEST_LINE
 from plystorm.scoring.plugin import stepper as stepper_module
-from plystorm.scoring.plugin.endless import LONGEST_LINE
 
 cdef float POINTS = 256  # a score of so many points multiplies the odds of winning by e
 

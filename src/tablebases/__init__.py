@@ -1,0 +1,1 @@
+"""Builds a tablebase on an engine's slots, and publishes it."""
