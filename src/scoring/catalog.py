@@ -52,9 +52,13 @@ def timed_scorer_for(game: Rules[Any], _evaluator: Evaluator = OWN) -> Scorer:
     return _SELECTIVE[game.search](game) if game.search in _SELECTIVE else scorer_for(game)
 
 
+def has_walk(game: Rules[Any]) -> bool:
+    return game.search in _WALKS
+
+
 def walk_for(game: Rules[Any], folds: bool, compiled: bool = False) -> Walk:
     """For a tablebase. Unless it is `compiled`, it never waits for Numba."""
-    if game.search not in _WALKS:
+    if not has_walk(game):
         raise RequestError("bad_game", "game", f"{game.name} can have no tablebase")
     if compiled and isinstance(scorer := scorer_for(game), ArrayScorer):
         return scorer.walk(folds)

@@ -1,4 +1,7 @@
-"""No pruning: every position once at each ply, folded as its children are scored."""
+"""No pruning: every position once at each ply, folded as its children are scored.
+
+Beside that, one job asks the backward solver, which has the root's values long before the records.
+"""
 
 import json
 from collections.abc import Callable, Mapping
@@ -7,11 +10,12 @@ from dataclasses import dataclass, field
 from plystorm.coordinator.open_request import OpenRequest
 from plystorm.coordinator.turns import BATCH_WORK, Growth, Turns
 from plystorm.scoring.catalog import scorer_for
+from plystorm.scoring.score import SOLVE
 from plystorm.scoring.value import Claim
 from plystorm.settings import Settings
 from plystorm.store import node_records as records
 from plystorm.store.contract import ROOT, Record, Update
-from plystorm.store.messages import Expansion, Job, Report, pack
+from plystorm.store.messages import Expansion, Job, Report, pack, reply_text
 from plystorm.store.scheduling import QueuedJob
 from plystorm.strategies.exact import ExactTree
 from plystorm.timings import RECONCILE_SECONDS
@@ -19,6 +23,7 @@ from plystorm.tree.admitted import AdmittedRequest
 from plystorm.tree.iterations import Clock
 from plystorm.tree.node import UNKNOWN, Bounds, NodeResult, across
 from plystorm.tree.plan import Strategy
+from plystorm.worker.all_values import RunningValues, is_worth_solving
 from plystorm.worker.expansion import expand, label_of, read_label, score_leaves
 from plystorm.worker.leaf_search import LeafSearch, SearchPool
 from plystorm.worker.running_job import RunningJob
@@ -69,6 +74,7 @@ class _Graph(OpenRequest):
         self._leaves: set[str] = set()
         self._stalls_at = 0.0
         self._job_name = ""
+        self._wants_values, self._has_news = is_worth_solving(admitted), False
 
     def restore(self, state: str, stored: Mapping[str, Mapping[str, str]]) -> None:
         super().restore(state, stored)
@@ -91,6 +97,8 @@ class _Graph(OpenRequest):
     def absorb(self, report: Report) -> None:
         super().absorb(report)
         self.tree.merge(report.results)
+        if report.work and self._wants_values:
+            self._wants_values, self._has_news = False, self.tree.is_finished(SOLVE)
         for ply, label, children, score in report.expansions:
             node = self._nodes.get((ply, label))
             if node is not None and node.children is None:
@@ -103,16 +111,21 @@ class _Graph(OpenRequest):
         clock = self._clock(now)
         if self._root.score is not None or self.stopped or now >= clock.end:
             return self._close(self.stopped or clock.reason, now)
+        jobs = {"values": self._lone_job()} if self._wants_values else {}
         if not self.admitted.plan.placement.in_bolts:
             update = self._update(self._changed_records(), min(now + RECONCILE_SECONDS, clock.end))
-            return update._replace(jobs=self._job(now), jobs_expand=True)
+            return update._replace(jobs=jobs | self._job(now), jobs_expand=True)
         if self._stalls_at and now >= self._stalls_at:
             self._waiting += self._in_flight
             self._in_flight.clear()
         if not self._stalls_at or not self._in_flight:
             self._stalls_at = now + RECONCILE_SECONDS
         update = self._update(self._changed_records(), min(self._stalls_at, clock.end))
-        return update._replace(expansions=self._dispatch(now))
+        return update._replace(jobs=jobs, expansions=self._dispatch(now))
+
+    def progress(self, now: float) -> str | None:
+        is_due, self._has_news = self._has_news and self.admitted.request.progress, False
+        return reply_text(self._reply_fields(None, now)) if is_due else None
 
     def _new_node(self, ply: int, label: str) -> _GraphNode:
         request = self.admitted.request
@@ -273,7 +286,9 @@ STRATEGY = Strategy(
     scorer=scorer_for,
     tree=_UnprunedTree,
     open_request=_Graph,
-    running_job=_RunningExpansion,
+    running_job=lambda job, *more: (_RunningExpansion if job.positions else RunningValues)(
+        job, *more
+    ),
     leaf_search=LeafSearch,
     begins_on_slot=False,
 )

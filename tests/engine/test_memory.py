@@ -137,7 +137,7 @@ def suspended_solves(pool, count, steps):
     ("idle_seconds", "turn"), [(0, 200_000), (math.inf, 1000)], ids=["one by one", "in turns"]
 )
 def test_lists_of_states_fill_the_table_once_between_them(monkeypatch, idle_seconds, turn):
-    monkeypatch.setattr("plystorm.scoring.plugin.endless.IDLE_LIST_SECONDS", idle_seconds)
+    monkeypatch.setattr("plystorm.scoring.tablebase.in_memory.IDLE_LIST_SECONDS", idle_seconds)
     pool = SearchPool(TranspositionTable(1))
     tracemalloc.start()
     try:

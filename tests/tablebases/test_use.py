@@ -62,13 +62,26 @@ def test_score_many_needs_no_request_for_what_it_holds(embedded, monkeypatch):
 
 def test_a_winner_never_goes_in_circles_for_a_margin(embedded):
     game, wins = game_named("array-margin-jumble"), 0
-    for seed in range(1000, 1012):
+    for seed in range(1000, 1008):
+        api.build_tablebase(f"{seed} 50", game=game.name, threads=1)
         reply = embedded.analyze(game=game.name, board=f"{seed} 50", solve=True)
         _, end = game.notation.read_moves(game.parse(reply.board), reply.line)
         if reply.score:
             assert game.result(end) == reply.score * (1 if end.to_move == "X" else -1)
             wins += 1
     assert wins > 2
+
+
+@pytest.mark.parametrize("game", [FOUR, "maze:3"])
+def test_a_full_tree_has_its_values_before_its_records(game, embedded):
+    early = []
+    pending = embedded.submit(game=game, full_tree=True, on_progress=early.append)
+    wait_until(lambda: early, "the values", 100)
+    pending.cancel()
+    wanted = embedded.analyze(game=game, solve=True, all_scores=True)
+    for reply in (early[0], pending.result(60)):
+        assert (reply.exact, reply.scores) == (True, wanted.scores)
+    assert (reply.stopped, reply.games) == ("cancelled", None)
 
 
 def test_a_solve_that_does_not_fit_says_so(caplog):

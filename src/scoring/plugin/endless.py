@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from functools import cache
 from time import perf_counter
 
@@ -13,69 +14,15 @@ from plystorm.scoring.contract import Frame, Search
 from plystorm.scoring.object_table import Memory
 from plystorm.scoring.score import SOLVE, WIN, is_decisive
 from plystorm.scoring.tablebase.answered import Answered
-from plystorm.scoring.tablebase.in_memory import solve_in_memory
+from plystorm.scoring.tablebase.in_memory import solve_within
 from plystorm.scoring.tablebase.table import Table
 from plystorm.scoring.tablebase.walks import Walk
 
 log = logging.getLogger(__name__)
 
-SMALL_LIST_SHARE = 1 / 32
-"""A list that takes less of the memory than this never waits for room."""
-IDLE_LIST_SECONDS = 2.0
-"""One that has stood still for this long is suspended, and may never go on."""
-
 
 class Endless(Exception):
     """A solve met a repeated position, or a line too long for the stack."""
-
-
-class _Listing:
-    """A list of states in the making. Where all do not fit together, the largest goes on."""
-
-    def __init__(self, walk: Callable[[], Walk], position: Position, memory: Memory) -> None:
-        self._walk, self._position, self._memory = walk, position, memory
-        self._making: Generator[tuple[int, int], None, Table] | None = None
-        self._grown_at = 0.0
-        self.size = self.positions = 0
-
-    def grow(self) -> Table | None:
-        """Takes a step if there is room, and gives the solution once it is whole."""
-        if not self._finds_room():
-            return None
-        if (making := self._making) is None:
-            making = self._making = solve_in_memory(self._walk(), self._position)
-            self._memory.lists.add(self)
-        self._grown_at = perf_counter()
-        try:
-            size, self.positions = next(making)
-        except StopIteration as end:
-            solution: Table = end.value
-            return solution
-        more, self.size = size - self.size, size
-        self._memory.lend(more)
-        return None
-
-    def drop(self) -> None:
-        """If it is to grow after this, it begins again."""
-        size, self.size, self._making = self.size, 0, None
-        self._memory.lists.discard(self)
-        self._memory.lend(-size)
-
-    def _finds_room(self) -> bool:
-        memory = self._memory
-        if len(memory.lists) < 2 or self.size < SMALL_LIST_SHARE * memory.size:
-            return True
-        others: list[_Listing] = [each for each in memory.lists.copy() if each is not self]
-        if self.size + sum([each.size for each in others]) <= memory.size:
-            return True
-        idle_since = perf_counter() - IDLE_LIST_SECONDS
-        yielding = [o for o in others if o.size <= self.size or o._grown_at < idle_since]
-        # Only the largest takes from the others, or two could undo each other's work for ever.
-        if len(yielding) < len(others):
-            return False
-        for each in sorted(yielding, key=lambda each: each._grown_at)[:1]:
-            each.drop()
-        return True
 
 
 class WithEndlessSolves:
@@ -164,27 +111,18 @@ class WithEndlessSolves:
 
     def _list(self, deepening: Iterator[None]) -> Generator[None, None, Table | None]:
         """None if the states do not fit, or deepening is first to settle the window."""
-        memory, listed = self._memory, 0
-        listing = _Listing(self._walk, self._position, memory)
-        try:
-            while (solution := listing.grow()) is None:
-                self._earlier_nodes += max(1, listing.positions - listed)
-                listed = listing.positions
+        with closing(solve_within(self._memory, self._walk, self._position)) as listing:
+            for positions, solution, size in listing:
+                self._earlier_nodes += max(1, positions)
+                if solution:
+                    self._memory.add_solution(self._tag, solution, size)
+                    return solution
                 yield
                 next(deepening, None)
-                if listing.size > memory.size:
-                    _say_too_large(self._plugin.name, round(memory.size / 2**20))
-                if listing.size > memory.size or self._is_settled():
+                if self._is_settled():
                     return None
-            size = listing.size
-        except RequestError as error:
-            if error.code != "over_limit":
-                raise
-            return None
-        finally:
-            listing.drop()
-        memory.add_solution(self._tag, solution, size)
-        return solution
+        _say_too_large(self._plugin.name, round(self._memory.size / 2**20))
+        return None
 
     def _deepen(self) -> Iterator[None]:
         search = self._search
