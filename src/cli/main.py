@@ -1,5 +1,6 @@
 """The `plystorm` command: finds the subcommand, and turns errors into messages and statuses."""
 
+import gc
 import io
 import re
 import sys
@@ -34,10 +35,14 @@ COMMANDS = {
 }
 """Each is a function or a Typer app. Only the one that runs is imported, to start quickly."""
 
+OBJECTS_PER_COLLECTION = 50_000
+"""By default, much of the time that Numba takes to load goes to collections that free nothing."""
+
 _DASHED_BOARD = re.compile(r"-[-XxOo_./|, ]{3,}")
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     arguments = sys.argv[1:] if arguments is None else arguments
     # A board that begins with a dash would pass for an option, and a dot means the same.
     arguments = [f".{each[1:]}" if _DASHED_BOARD.fullmatch(each) else each for each in arguments]

@@ -21,13 +21,15 @@ class Brought(NamedTuple):
 class Errands:
     def __init__(self, engine: BaseEngine, slots: int, timeout: float | None) -> None:
         self.slots = slots
+        self.most = PER_SLOT * slots
+        """That may be under way."""
         self.tickets: list[Ticket] = []
         """Of those that are under way."""
         self._engine, self._timeout = engine, timeout
 
     @property
     def room(self) -> int:
-        return PER_SLOT * self.slots - len(self.tickets)
+        return max(0, self.most - len(self.tickets))
 
     def start(self, fields: Mapping[str, Any]) -> None:
         self.tickets.append(self._engine._ticket({"book": False, **fields}, None))

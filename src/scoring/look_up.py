@@ -40,7 +40,6 @@ def _is_in(tables: tuple[Table, ...], position: Position) -> bool:
 class _Search:
     def __init__(self, search: Search, tables: tuple[Table, ...]) -> None:
         vars(self).update(_search=search, _tables=tables, _current=search)
-        vars(self).update(let_go=search.let_go, learn=search.learn)
 
     def start(self, position: Position, depth: int, alpha: int, beta: int) -> None:
         answers = (each.answer(position) for each in self._tables if depth == SOLVE)
@@ -50,7 +49,7 @@ class _Search:
             self._search.start(position, depth, alpha, beta)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._current, name)
+        return getattr(self._current if hasattr(self._current, name) else self._search, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         setattr(self._search, name, value)

@@ -5,13 +5,15 @@ tablebase was built has a folder, with `tablebase.json` and the pieces that it l
 """
 
 import time
+from glob import glob
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 from zlib import crc32
 
 import msgspec
 
 from plystorm.atomic import write_whole
+from plystorm.errors import RequestError
 from plystorm.games.caches import holds_games
 from plystorm.games.own.digest import digest_of
 from plystorm.games.rules import Position, Rules
@@ -75,14 +77,31 @@ class Stored(Table):
         folds = header.contents.folds
         walks = walk_for(game, folds), lambda: walk_for(game, folds, compiled=True)
         super().__init__(_name_of(folder), header.contents, OnDisk(folder), *walks)
+        self.walk.begin_at(self.root)
+
+
+class _Unusable:
+    """Raises its error when it is used, and not each time that a plan is made."""
+
+    def __init__(self, error: RequestError) -> None:
+        self._error = error
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise RequestError(*self._error.args)
 
 
 def tablebases_for(game: Rules[Any]) -> tuple[Stored, ...]:
-    """The largest first. Raises RequestError if one is damaged."""
+    """A damaged one raises RequestError when it is used."""
     seen, now = _seen(game), time.monotonic()
     if now >= seen.until:
         seen.tables, seen.until = _find(game), now + LOOK_SECONDS
     return seen.tables
+
+
+def tablebases_named(game: Rules[Any], name: str | None) -> list[Stored]:
+    """Those that are there now, in folders of that name or of any, with the largest first."""
+    found = [each for each in _find(game) if name in (None, each.folder.name)]
+    return sorted(found, key=lambda each: -each.contents.stored)
 
 
 def look_again() -> None:
@@ -102,17 +121,22 @@ def _seen(game: Rules[Any]) -> _Seen:
 def _find(game: Rules[Any]) -> tuple[Stored, ...]:
     """A game's package may ship the folder, in `tablebases` beside the game's file."""
     own = _own_folder(game)
-    folders = [own, *([game.folder / "tablebases" / own.name] if game.folder else [])]
-    headers = {path.resolve() for each in folders for path in each.glob(f"*/{HEADER}")}
-    found = filter(None, (open_folder(game, each.parent) for each in sorted(headers)))
-    return tuple(sorted(found, key=lambda each: -each.contents.stored))
+    folders = dict.fromkeys([own, game.folder / "tablebases" / own.name if game.folder else own])
+    found: list[Any] = []
+    for folder in folders:
+        for name in sorted(glob("*", root_dir=folder)):  # noqa: PTH207 - pathlib's may raise
+            try:
+                found.append(open_folder(game, folder / name))
+            except RequestError as error:
+                found.append(_Unusable(error))
+    return tuple(filter(None, found))
 
 
 def open_folder(game: Rules[Any], folder: Path) -> Stored | None:
     """None if it holds no finished tablebase, or one that was built with other symmetries."""
     try:
         status = (folder / HEADER).stat()
-    except FileNotFoundError:
+    except OSError:
         return None
     return _open(game, folder, (status.st_ino, status.st_size, status.st_mtime_ns))
 

@@ -15,7 +15,7 @@ from plystorm.tree.node import Leaf, NodeResult, Path
 FORMAT = 1
 """The version of tuples, jobs and Redis records. Fields are only added, at the end."""
 
-_DUMMY = '{"game":"tictactoe","board":".........","to_move":"X"}'
+_DUMMY = '{"game":"tictactoe","board":".........","to_move":"X","book":false}'
 
 Delivery = tuple[str, bytes]
 """One Kafka message that waits for a reply: its id, and the packed address to reply to.

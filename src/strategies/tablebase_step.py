@@ -11,7 +11,7 @@ from plystorm.scoring.catalog import walk_for
 from plystorm.scoring.tablebase.checker import check_blocks
 from plystorm.scoring.tablebase.pieces import SHARDS, OnDisk
 from plystorm.scoring.tablebase.steps import Round, take_step
-from plystorm.scoring.tablebase_home import folder_for, open_folder
+from plystorm.scoring.tablebase_home import folder_for, tablebases_named
 from plystorm.store.messages import Job
 from plystorm.strategies import exact
 from plystorm.tree.iterations import Clock
@@ -19,6 +19,9 @@ from plystorm.worker.leaf_search import SearchPool
 
 
 class _RunningStep(RunningErrand):
+    keep_seconds = 30.0
+    """It holds on to much memory, and to files that may have been deleted."""
+
     def __init__(self, job: Job, pool: SearchPool, now: Callable[[], float]) -> None:
         super().__init__(job, pool, now)
         self._steps = _steps_of(job.admitted.request)
@@ -39,7 +42,7 @@ def _steps_of(request: Request) -> Generator[None, None, object]:
     name, *numbers = (request.tablebase_step or "").split(":")
     game, (first, end) = request.game, map(int, numbers)
     folder = folder_for(game, request.position)
-    if name == "verify" and (table := open_folder(game, folder)):
+    for table in tablebases_named(game, folder.name) if name == "verify" else ():
         return (yield from check_blocks(table, range(first, min(end, table.blocks))))
     if not (path := folder / f"{name}.round").is_file() or not first < end <= SHARDS:
         message = "a slot does not find this step's files: every host must share `tablebase_folder`"

@@ -11,7 +11,6 @@ from plystorm import host
 from plystorm.atomic import only_user_of
 from plystorm.engine.embedded import Engine
 from plystorm.engine.errands import Errands
-from plystorm.engine.match.openings import random_play
 from plystorm.errors import RequestError, SetupError
 from plystorm.games.own.check_declared import flaw_of_images
 from plystorm.games.rules import Position, Rules
@@ -24,14 +23,15 @@ from plystorm.scoring.tablebase_home import HEADER, folder_for, open_folder, wri
 from plystorm.tablebases import checkpoints
 from plystorm.tablebases.progress import OnProgress
 from plystorm.tablebases.published import Tablebase, read_root
-from plystorm.tablebases.run import Run
+from plystorm.tablebases.run import Memory, Run
 
 if TYPE_CHECKING:
     from plystorm.engine.client import Client
 
 MEMORY_MB = 2048
-LEAST_SLOT_MB = 16
-CHECKED_POSITIONS = 40
+LEAST_MB = 32
+"""Beyond what the process has when it begins. Half is for the engine, and half for the steps."""
+CHECKED_POSITIONS = 60
 
 
 def build_tablebase(
@@ -64,8 +64,7 @@ def build_tablebase(
                 nullcontext(cluster) if cluster else Engine(threads, 1, precompile=False) as engine
             ):
                 errands = Errands(engine, engine.slots, timeout)
-                sharers = 0 if cluster else errands.slots
-                _build(game, root, folder, errands, memory_mb, sharers, on_progress)
+                _build(game, root, folder, errands, memory_mb, not cluster, on_progress)
         table = open_folder(game, folder)
         assert table
         checkpoints.delete_all_but(folder, [HEADER, *(each.name for each in table.contents.pieces)])
@@ -78,32 +77,35 @@ def _build(
     folder: Path,
     errands: Errands,
     memory_mb: int | None,
-    sharers: int,
+    is_here: bool,
     on_progress: OnProgress | None,
 ) -> None:
     walk = walk_for(game, folds=True, compiled=True)
     if (build := checkpoints.load(folder)) is None:
-        _check_images(game)
+        _check_images(game, root)
         build = Build.begin(walk, walk.state_of(root), walk.surveyed)
-    run = Run(build, walk, folder, _slot_bytes(memory_mb, sharers), on_progress)
-    run.finish(errands, position_fields(game, root) | {"evaluator": "own"})
+    run = Run(build, walk, folder, _memory(memory_mb, is_here), on_progress)
+    build = run.finish(errands, position_fields(game, root) | {"evaluator": "own"})
     write_header(folder, game, root, build.contents())
 
 
-def _slot_bytes(memory_mb: int | None, sharers: int) -> int:
-    """The threads of this process share the memory. Each slot of a cluster may use all of it."""
-    used_mb = (psutil.Process().memory_info().rss >> 20) + LEAST_SLOT_MB if sharers else 0
+def _memory(memory_mb: int | None, is_here: bool) -> Memory:
+    used_mb = (psutil.Process().memory_info().rss >> 20 if is_here else 0) + LEAST_MB // 2
     if memory_mb is None:
         memory_mb = used_mb + min(MEMORY_MB, host.megabytes() // 4)
-    if memory_mb < (least := used_mb + LEAST_SLOT_MB * max(sharers, 1)):
+    if memory_mb < (least := used_mb + LEAST_MB // 2):
         raise RequestError("bad_field", "memory_mb", f"this build needs at least {least:,} MB")
-    return (memory_mb - used_mb << 20) // max(sharers, 1)
+    return Memory(memory_mb - used_mb << 20, is_shared=is_here)
 
 
-def _check_images(game: Rules[Any]) -> None:
-    """A false symmetry would give wrong values."""
-    count = CHECKED_POSITIONS if game.symmetries > 1 else 0
-    positions = [random_play(game, plies, Random(plies))[1] for plies in range(count)]
+def _check_images(game: Rules[Any], root: Position) -> None:
+    """A false symmetry would give wrong values. This finds most at once, and `verify` finds all."""
+    if game.symmetries == 1:
+        return
+    positions, random = [root], Random(0)
+    while len(positions) < CHECKED_POSITIONS:
+        last = positions[-1] if game.result(positions[-1]) is None else root
+        positions.append(game.play(last, random.choice(game.moves(last))))
     if flaw := flaw_of_images(game, positions):
         raise RequestError(
             "bad_game", "game", f"the symmetries of {game.name} are at fault: {flaw}"

@@ -4,9 +4,11 @@ A save waits until the files that it names are on the disk. Most files are gone 
 """
 
 import os
+import re
 import time
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -18,6 +20,7 @@ from plystorm.scoring.tablebase.rounds import Build
 FORMAT = 1
 SAVED, LOCK = "build.msgpack", "build.lock"
 SAVE_SECONDS = 30.0
+_OURS = re.compile(r"[0-9a-f]{16}\.[a-z]+|build\.msgpack|.*\.(msgpack|json)\.writing")
 
 
 class _Saved(msgspec.Struct):
@@ -42,12 +45,12 @@ def load(folder: Path) -> Build | None:
 
 
 def delete_all_but(folder: Path, names: Iterable[str]) -> None:
-    _delete(folder, _files_in(folder) - {LOCK, *names})
+    _delete(folder, _files_in(folder).difference(names))
 
 
 class Checkpoints:
     def __init__(self, folder: Path, build: Build) -> None:
-        self._folder, self._build = folder, build
+        self._folder = folder
         self._saved = _names(build)
         self._made = set(self._saved)
         self._saving: tuple[Future[None], set[str]] | None = None
@@ -59,33 +62,41 @@ class Checkpoints:
         """Of new files."""
         self._made.update(names)
 
-    def tidy(self, also_needed: str) -> None:
+    def tidy(self, build: Build, also_needed: str) -> None:
         """It waits for nothing."""
         if self._saving and self._saving[0].done():
             self._end_save()
         if not self._saving and time.monotonic() >= self._due:
-            self._begin_save()
-        needed = {also_needed, *_names(self._build), *self._saved}
+            self._begin_save(build)
+        needed = {also_needed, *_names(build), *self._saved}
         unneeded = self._made.difference(needed, self._saving[1] if self._saving else ())
         self._made -= unneeded
         self._deleter.submit(_delete, self._folder, unneeded)
 
-    def save(self, also_needed: str = "") -> None:
+    def save(self, build: Build, also_needed: str = "") -> None:
         """When it returns, the disk holds nothing that could go."""
         if self._saving:
             self._end_save()
-        self._begin_save()
+        self._begin_save(build)
         self._end_save()
-        self.tidy(also_needed)
+        self.tidy(build, also_needed)
         self._deleter.submit(int).result()
+
+    def give_up(self, build: Build) -> None:
+        """Once no step is under way. It first makes room, since the disk may be full."""
+        if self._saving:
+            with suppress(OSError):
+                self._end_save()
+        delete_all_but(self._folder, {SAVED, *self._saved, *_names(build)})
+        self.save(build)
 
     def close(self) -> None:
         self._saver.shutdown()
         self._deleter.shutdown()
 
-    def _begin_save(self) -> None:
-        saved = _Saved(FORMAT, msgspec.Raw(msgspec.msgpack.encode(self._build)))
-        names, self._due = _names(self._build), time.monotonic() + SAVE_SECONDS
+    def _begin_save(self, build: Build) -> None:
+        saved = _Saved(FORMAT, msgspec.Raw(msgspec.msgpack.encode(build)))
+        names, self._due = _names(build), time.monotonic() + SAVE_SECONDS
         work = self._folder, names - self._saved, msgspec.msgpack.encode(saved)
         self._saving = self._saver.submit(_write, *work), names
 
@@ -116,8 +127,8 @@ def _names(build: Build) -> set[str]:
 
 
 def _files_in(folder: Path) -> set[str]:
-    """Not what a file server or a desktop hides there."""
-    return {each.name for each in folder.glob("[!.]*.*")}
+    """Only those that a build makes."""
+    return set(filter(_OURS.fullmatch, (each.name for each in folder.iterdir())))
 
 
 def _delete(folder: Path, names: Iterable[str]) -> None:

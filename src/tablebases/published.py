@@ -11,8 +11,14 @@ from plystorm.games.wording import quoted
 from plystorm.protocol.parse import POSITION_FIELDS, parse_request
 from plystorm.protocol.plain_values import plain
 from plystorm.scoring.score import WIN
-from plystorm.scoring.tablebase.table import Count
-from plystorm.scoring.tablebase_home import Stored, folder_for, tablebases_for, use_settings
+from plystorm.scoring.tablebase.table import Count, damaged
+from plystorm.scoring.tablebase_home import (
+    HEADER,
+    Stored,
+    folder_for,
+    tablebases_named,
+    use_settings,
+)
 from plystorm.settings import Settings
 from plystorm.tablebases import export, verification
 
@@ -35,12 +41,14 @@ class Tablebase:
     def info(self) -> dict[str, Any]:
         """What `plystorm tablebase info --json` prints."""
         table, game, counts = self._table, self._table.game, self._table.contents.counts
-        root = table.entry(table.root)
+        if (root := table.entry(table.root)) is None:
+            raise damaged(table.name, "it lacks the board from which it was built")
+        names = [HEADER, *(each.name for each in table.contents.pieces)]
         wins = [each for each in counts if each.score > 0]
         return {
             "game": game.name,
             "board": table.header.board,
-            **self._value(root.score(game.margins) if root else 0),
+            **self._value(root.score(game.margins)),
             **_totals(counts, lambda each: each.positions),
             "up_to_symmetry": _totals(counts, lambda each: each.stored),
             "by_score": [
@@ -51,7 +59,7 @@ class Tablebase:
             "longest_wins": [
                 self._example(each) for each in wins[:: 1 if game.margins else -1][:LONGEST_WINS]
             ],
-            "bytes": sum(each.stat().st_size for each in self.folder.iterdir()),
+            "bytes": sum((self.folder / name).stat().st_size for name in names),
             "folder": str(self.folder),
         }
 
@@ -68,6 +76,7 @@ class Tablebase:
 
         Raises RequestError for a wrong one. An interrupted check of all goes on where it stopped.
         """
+        self.info()  # which needs the root
         return verification.verify(self._table, sample, threads, cluster, timeout, on_progress)
 
     def export(
@@ -97,11 +106,10 @@ def open_tablebase(board: Any = None, /, **fields: Any) -> Tablebase:
     `fields` are a request's `game`, and its others that give a position. Raises RequestError.
     """
     game, root = read_root(board, fields)
-    tables, name = tablebases_for(game), folder_for(game, root).name
     is_any = board is None and fields.get("board") is None and fields.get("moves") is None
-    if found := [each for each in tables if is_any or each.folder.name == name]:
+    if found := tablebases_named(game, None if is_any else folder_for(game, root).name):
         return Tablebase(found[0])
-    others = ", ".join(quoted(each.header.board) for each in tables)
+    others = ", ".join(quoted(each.header.board) for each in tablebases_named(game, None))
     message = (
         f"from this board, only from {others}" if others else "yet: run `plystorm tablebase build`"
     )

@@ -42,8 +42,6 @@ def verify(
     note = home_folder() / "verified" / digest_of([each.name for each in table.contents.pieces])
     first, count = _resumed(note) if wanted == stored else (secrets.randbelow(table.blocks), 0)
     parts = _parts(table, first, wanted)
-    if table.entry(table.root) is None:
-        raise damaged(table.name, "it lacks the board from which it was built")
     if cluster:
         results = _on_slots(table, parts, Errands(cluster, cluster.slots, timeout))
     else:

@@ -40,18 +40,16 @@ Scored = tuple[Value, dict[str, Value], dict[str, Sequence[str]], int]
 
 
 def is_cheap(request: Request, plan: Plan) -> bool:
-    """Whether its quick answer is sure to come within about a millisecond."""
-    return cheap_depth(request, plan) == final_depth(request)
+    """Whether its quick answer is sure to come within about a millisecond. No disk is so sure."""
+    return not plan.tablebases and cheap_depth(request, plan) == final_depth(request)
 
 
 def cheap_depth(request: Request, plan: Plan) -> int:
-    """Its final depth if that is cheap, or else a shallow one that is. Else 0.
-
-    A tablebase's disk may be slow, so only a slot may wait for it.
-    """
-    final, is_quick = final_depth(request), plan.placement.quick_seconds and not plan.tablebases
-    for depth in (final, *SHALLOW_DEPTHS) if is_quick else ():
-        if depth <= final and plan.scorer.is_cheap(request.position, depth):
+    """Its final depth if that is cheap, or else a shallow one that is. Else 0."""
+    final = final_depth(request)
+    scorer = plan.strategy.scorer(request.game, plan.evaluator) if plan.tablebases else plan.scorer
+    for depth in (final, *SHALLOW_DEPTHS) if plan.placement.quick_seconds else ():
+        if depth <= final and scorer.is_cheap(request.position, depth):
             return depth
     return 0
 

@@ -1,5 +1,6 @@
 """A job in a slot's hands. It can be suspended and resumed, and counts its unreported work."""
 
+import math
 from collections.abc import Callable
 
 from plystorm.errors import RequestError
@@ -12,6 +13,9 @@ from plystorm.worker.leaf_search import SearchPool
 
 
 class RunningJob:
+    keep_seconds = math.inf
+    """How long a slot keeps it while it is suspended."""
+
     def __init__(self, job: Job, pool: SearchPool, now: Callable[[], float]) -> None:
         self.admitted = job.admitted
         self.started = job.started or now()

@@ -64,7 +64,8 @@ class Slot:
         self._lease: Lease | None = None
         self._job: RunningJob | None = None
         """None, beside a lease, once that job is done."""
-        self._suspended: dict[str, RunningJob] = {}
+        self._suspended: dict[str, tuple[RunningJob, float]] = {}
+        """Each with the time until which it is kept."""
         self._hand_over_at = 0.0
 
     def check_in(self) -> bool:
@@ -162,14 +163,17 @@ class Slot:
         return seconds >= shortest and lease.competing < self._slots
 
     def _suspend(self) -> None:
+        now = self._now()
         if self._job is not None and self._lease is not None:
-            self._suspended[self._lease.id] = self._job
+            self._suspended[self._lease.id] = self._job, now + self._job.keep_seconds
         self._job = None
-        if len(self._suspended) > MOST_SUSPENDED:
-            self._suspended.pop(next(iter(self._suspended))).driver.close()
+        for name, (job, until) in list(self._suspended.items()):
+            if len(self._suspended) > MOST_SUSPENDED or now > until:
+                del self._suspended[name]
+                job.driver.close()
 
     def _resume(self, lease: Lease) -> RunningJob | None:
-        job = self._suspended.pop(lease.id, None)
+        job, _ = self._suspended.pop(lease.id, (None, 0.0))
         if job is not None and job.payload == lease.payload:
             return job  # lanes swap at every slice, and to read a large tree takes several
         try:

@@ -73,6 +73,14 @@ class Lopsided(Ladder):
         return -1 - state if state in (0, -1) else state
 
 
+class Askew(Ladder):
+    name = "askew"
+    symmetries = 2
+
+    def symmetric(self, state, number):
+        return {37: 38, 38: 37}.get(state, state)
+
+
 class Ring(plystorm.Game):
     """It has five images of each position, and declares two."""
 

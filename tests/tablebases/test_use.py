@@ -15,6 +15,8 @@ import pytest
 import plystorm as api
 from plystorm.cluster.waiting import wait_until
 from plystorm.games.catalog import game_named, registry
+from plystorm.scoring.plugin.search import PluginSearch
+from plystorm.scoring.score import SOLVE
 from plystorm.scoring.tablebase.table import Entry, Table
 from plystorm.scoring.tablebase_home import look_again
 from plystorm.tablebases import checkpoints, progress
@@ -35,6 +37,21 @@ def test_a_request_is_a_look_up(game, embedded):
         assert values[0] == values[1]
         assert rules.result(rules.notation.read_moves(rules.start(), reply.line)[1]) is not None
     assert embedded.analyze(game=game, solve=True, book=False, fresh_table="x").nodes > 100
+
+
+def test_a_tree_is_looked_up_too(embedded, monkeypatch):
+    searched = embedded.tree(game="nim:2,3,4", solve=True, textbook=True, levels=3)
+    api.build_tablebase(game="nim:2,3,4")
+    depths, start = [], PluginSearch.start
+    monkeypatch.setattr(PluginSearch, "start", lambda *a: depths.append(a[2]) or start(*a))
+    tree = embedded.tree(game="nim:2,3,4", solve=True, textbook=True, levels=3)
+    assert (tree.score, tree.children[0].score) == (searched.score, searched.children[0].score)
+    assert SOLVE not in depths
+
+
+def test_an_export_keeps_the_colours_of_a_game_that_o_began(tmp_path):
+    api.build_tablebase("O../.../...").export(tmp_path / "all.csv")
+    assert "O../.../...,X,0,draw," in (tmp_path / "all.csv").read_text().splitlines()
 
 
 def test_a_position_that_it_lacks_is_searched(embedded):
@@ -234,10 +251,12 @@ def test_it_goes_on_after_kills(home):
         assert subprocess.call([sys.executable, "-c", KILLED.format(*moment)], timeout=100) == -9
     seen = []
     table = api.build_tablebase(game=FOUR, on_progress=seen.append)
-    assert (seen[0].stage, seen[0].round) > ("down", 8)
+    assert seen[0].stage == "up"
     assert (table.info()["positions"], table.info()["draws"]) == (161_029, 90_120)
     assert table.verify(2000) >= 2000
-    assert {each.suffix for each in table.folder.iterdir()} == {".json", ".table"}
+    (table.folder / "README.md").write_text("A user's own file")
+    api.build_tablebase(game=FOUR)
+    assert {each.suffix for each in table.folder.iterdir()} == {".json", ".table", ".md"}
 
 
 def test_it_stops_cleanly_on_a_full_disk_and_goes_on_with_room(home, monkeypatch):
@@ -261,7 +280,7 @@ def test_the_forecast_knows_early_that_the_standard_board_is_too_large():
 
 def test_the_slots_build_it_and_then_answer_from_it(cluster, monkeypatch):
     monkeypatch.setenv("PLYSTORM_HOME", str(cluster.home))
-    fields, game = {"game": "array-margin-jumble", "board": "1001 0"}, game_named(FOUR)
+    fields = {"game": "array-margin-jumble", "board": "1001 0"}
     with api.connect(settings=cluster.settings) as client:
         searched = client.analyze(fields, solve=True, timeout=100).score
         table = api.build_tablebase(game=FOUR, cluster=client, timeout=60)
@@ -271,7 +290,6 @@ def test_the_slots_build_it_and_then_answer_from_it(cluster, monkeypatch):
             own = api.build_tablebase(cluster=client, timeout=60, **fields)
             assert own.info()["score"] == searched
             wait_until(lambda: client.analyze(game=FOUR, timeout=60).nodes == 1, "a look-up", 30)
-            assert client.tree(game=game.name, timeout=60).score == 0
             with pytest.raises(api.RequestError, match="must share"):
                 client.analyze(game=FOUR, tablebase_step=f"{'0' * 16}:0:1", timeout=60)
         finally:

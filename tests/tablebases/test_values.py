@@ -77,12 +77,14 @@ def test_many_small_steps_give_the_same(name, monkeypatch):
 
 
 def test_a_state_that_random_play_never_meets_begins_it_again(monkeypatch):
-    begun, begin_again = [], rounds.Build._begin_again
-    monkeypatch.setattr(rounds.Build, "_begin_again", lambda *a: begun.append(begin_again(*a)))
     monkeypatch.setattr("plystorm.scoring.tablebase.in_python.PythonWalk.surveyed", 5)
+    restarts, after = [], rounds.Build.after
+    monkeypatch.setattr(
+        rounds.Build, "after", lambda *a: restarts.append(a[0].restarts) or after(*a)
+    )
     game = game_named("ladder:120")
     check_values(game, game.start())
-    assert 0 < len(begun) < 10
+    assert 0 < max(restarts) < 10
 
 
 def test_without_numba_an_array_game_has_the_same_tablebase(monkeypatch):
@@ -92,6 +94,14 @@ def test_without_numba_an_array_game_has_the_same_tablebase(monkeypatch):
     )
     game = game_named("spread")
     check_values(game, game.parse("1005 0"))
+
+
+def test_verify_finds_a_symmetry_that_fails_only_in_one_late_position():
+    table = plystorm.build_tablebase(game="askew")
+    with pytest.raises(
+        plystorm.RequestError, match="=38' has the move 'climb', whose position is missing"
+    ):
+        table.verify()
 
 
 def test_a_packing_is_as_short_as_its_ranges_allow():

@@ -32,7 +32,7 @@ STORM_OPTIONS = {
 class HostsCluster:
     """It has those methods of LocalCluster that the faults use. Call `network.isolate` first."""
 
-    def __init__(self, logs: Path, redis_mb: int, size: int, **settings: int) -> None:
+    def __init__(self, logs: Path, redis_mb: int, size: int, **settings: Any) -> None:
         self.size = size
         """The number of hosts, each with one worker and one slot."""
         self.hosts: dict[str, Host] = {}

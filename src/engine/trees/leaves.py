@@ -10,6 +10,7 @@ from plystorm.protocol.position import game_fields
 from plystorm.protocol.reply import Reply
 from plystorm.protocol.request import Request
 from plystorm.scoring.catalog import scorer_for
+from plystorm.scoring.look_up import with_tablebases
 from plystorm.scoring.score import SOLVE, to_root
 from plystorm.scoring.value import Range
 from plystorm.tree.book_probe import book_bounds, book_of
@@ -26,7 +27,8 @@ class OutOfTime(Exception):
 def on_this_thread(
     request: Request, plan: Plan, depth: int, time_left: TimeLeft, pool: SearchPool
 ) -> LeafBounds:
-    scorer, pool = scorer_for(request.game, plan.evaluator), pool.within(plan.budget.table)
+    scorer = with_tablebases(scorer_for(request.game, plan.evaluator), plan.tablebases)
+    pool = pool.within(plan.budget.table)
     book = book_of(request) if depth == SOLVE else None
 
     def search_leaf(path: Path, position: Position, window: Range) -> Range:

@@ -23,8 +23,6 @@ from plystorm.scoring.tablebase.walks import CompiledWalk, Walk
 log = logging.getLogger(__name__)
 
 INSTALL = "pip install 'plystorm[jit]'"
-NODES_PER_TURN = 10_000
-"""About a millisecond's."""
 
 
 class ArrayScorer(PluginScorer):
@@ -43,7 +41,7 @@ class ArrayScorer(PluginScorer):
         self.prepare()
         if self._rules is None:
             return super().new_search(table)
-        parts = self._plugin, self._tag, table.objects, partial(self.walk, False), NODES_PER_TURN
+        parts = self._plugin, self._tag, table.objects, partial(self.walk, False)
         return WithEndlessSolves(self.new_kernel(table), *parts)
 
     def walk(self, folds: bool) -> Walk:

@@ -20,6 +20,9 @@ from plystorm.scoring.tablebase.walks import Walk
 
 log = logging.getLogger(__name__)
 
+TURN_SECONDS, DEEPENING_SHARE = 0.001, 0.5
+"""Deepening gets turns so long, and that share of the time that listing takes."""
+
 
 class Endless(Exception):
     """A solve met a repeated position, or a line too long for the stack."""
@@ -39,10 +42,9 @@ class WithEndlessSolves:
         tag: str,
         memory: Memory,
         walk: Callable[[], Walk],
-        nodes_per_turn: int,
     ) -> None:
         self._search, self._plugin, self._tag, self._memory = search, plugin, tag, memory
-        self._walk, self._nodes_per_turn = walk, nodes_per_turn
+        self._walk = walk
         self.take_costly, self.learn = search.take_costly, search.learn
 
     @property
@@ -111,14 +113,20 @@ class WithEndlessSolves:
 
     def _list(self, deepening: Iterator[None]) -> Generator[None, None, Table | None]:
         """None if the states do not fit, or deepening is first to settle the window."""
+        owed, since = TURN_SECONDS, perf_counter()
         with closing(solve_within(self._memory, self._walk, self._position)) as listing:
             for positions, solution, size in listing:
                 self._earlier_nodes += max(1, positions)
                 if solution:
                     self._memory.add_solution(self._tag, solution, size)
                     return solution
+                owed += DEEPENING_SHARE * (perf_counter() - since)
                 yield
-                next(deepening, None)
+                if owed > 0:
+                    began = perf_counter()
+                    next(deepening, None)
+                    owed -= perf_counter() - began
+                since = perf_counter()
                 if self._is_settled():
                     return None
         _say_too_large(self._plugin.name, round(self._memory.size / 2**20))
@@ -129,7 +137,7 @@ class WithEndlessSolves:
         for depth in range(1, DEEPEST):
             self._earlier_nodes += search.nodes
             search.start(self._position, depth, -WIN, WIN)
-            while not search.run(math.inf, self._nodes_per_turn):
+            while not search.run(TURN_SECONDS):
                 yield
             score, horizon = search.bounds()[0], WIN - depth - 1
             if is_decisive(score):

@@ -20,9 +20,6 @@ from plystorm.scoring.score import SOLVE, WIN
 from plystorm.scoring.table import TranspositionTable
 from plystorm.scoring.tablebase.in_python import NumberWalk
 
-NODES_PER_TURN = 100
-"""About a millisecond's."""
-
 
 class PluginScorer:
     splits = False
@@ -42,9 +39,7 @@ class PluginScorer:
     def new_search(self, table: TranspositionTable) -> Search:
         search = PluginSearch(*self._parts(table))
         walk = partial(NumberWalk, self._game, self._scales)
-        return WithEndlessSolves(
-            search, self._plugin, self._tag, table.objects, walk, NODES_PER_TURN
-        )
+        return WithEndlessSolves(search, self._plugin, self._tag, table.objects, walk)
 
     def is_cheap(self, position: Position, depth: int) -> bool:
         return False

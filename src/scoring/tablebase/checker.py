@@ -1,7 +1,8 @@
 """Checks a tablebase's positions against their children, by the game's plain rules.
 
 If every position passes, all values are right. A win must lead to a child that was decided sooner,
-and a loss only to such children, so no value can rest on itself.
+and a loss only to such children, so no value can rest on itself. Each image is checked apart, so
+nothing rests on the symmetries either.
 """
 
 from collections.abc import Generator
@@ -28,9 +29,10 @@ def check_blocks(table: Table, blocks: range) -> Generator[None, None, Checked]:
     game, checked = table.walk.game, Checked(blocks.start, blocks.stop)
     for block in blocks:
         for position, entry in table.entries_in(block):
-            if flaw := _flaw_of(game, table, game.alone(position), entry):
-                checked.flaw = f"{quoted(game.format(position))} {flaw}"
-                return checked
+            for image in table.walk.images_of(game.alone(position)):
+                if flaw := _flaw_of(game, table, image, entry):
+                    checked.flaw = f"{quoted(game.format(image))} {flaw}"
+                    return checked
             checked.positions += 1
             yield
     return checked

@@ -100,7 +100,7 @@ def _build(walk: Walk, position: Position) -> Generator[tuple[int, int], None, T
                 next(step)
                 yield shelf.size + walk.weight, build.round.positions
         except StopIteration as end:
-            build.finish(end.value, walk)
+            build = build.after(end.value, walk)
         shelf.keep(build.pieces)
     yield shelf.size + walk.weight, build.round.positions
     return Table(walk.game.name, build.contents(), shelf, walk, lambda: walk)

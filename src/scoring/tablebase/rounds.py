@@ -36,12 +36,14 @@ _ALSO_READ: dict[Kind, Column] = {"down": "keys", "up": "parents"}
 
 STEP_SECONDS = 0.02, 1.0
 """A shorter step is not worth sending. A longer one would be much to lose, and to wait for."""
+WRITING_SHARE = 0.2
+"""About how long the last round takes, beside those down. Both call the rules."""
 OVERHEAD_BYTES = 10_000
 """A round takes as long as if it had so many more to read."""
 
 
 class Build(msgspec.Struct):
-    """All of it can be saved after any step."""
+    """It is never changed, so whenever a run ends, it has a whole one to save."""
 
     round: Round
     extents: list[Extent]
@@ -51,6 +53,7 @@ class Build(msgspec.Struct):
     """The finished steps of this round."""
     added: list[int] = []
     """The positions of each round down."""
+    seconds_down: float = 0.0
     decided: int = 0
     pace: float = 1e-8
     """The seconds that the last round took for each byte that it read."""
@@ -98,14 +101,12 @@ class Build(msgspec.Struct):
             for step in pairwise([first, *(each for each in cuts if first < each < end), end])
         ]
 
-    def finish(self, done: Done, walk: Walk) -> None:
-        """Takes a step's result. With a misfit, all that was done so far is void."""
+    def after(self, done: Done, walk: Walk) -> "Build":
+        """With a step's result. With a misfit, all that was done so far is void."""
         if done.misfit is not None:
-            self._begin_again(walk, done.misfit)
-            return
-        self.done.append(done)
-        if sum(each.end - each.first for each in self.done) == SHARDS:
-            self._end_round(walk)
+            return self._begun_again(walk, done.misfit)
+        build = replace(self, done=[*self.done, done])
+        return build if build._left() else build._in_next_round(walk)
 
     def contents(self) -> Contents:
         last = self.round
@@ -121,41 +122,44 @@ class Build(msgspec.Struct):
     def _is_read(self, piece: Piece) -> bool:
         return piece.column in (*_USED_UP[self.round.kind], _ALSO_READ.get(self.round.kind))
 
-    def _end_round(self, walk: Walk) -> None:
+    def _in_next_round(self, walk: Walk) -> "Build":
         old, done, pieces = self.round, self.done, self.pieces
-        self.pace = sum(each.seconds for each in done) / (self.bytes_to_read + OVERHEAD_BYTES)
-        found, most = sum(each.found for each in done), max(each.most for each in done)
+        found, seconds = sum(each.found for each in done), sum(each.seconds for each in done)
         columns = {each.column for each in pieces}
-        new, self.done = replace(old, number=old.number + 1, pieces=pieces), []
+        new = replace(old, number=old.number + 1, pieces=pieces)
+        pace = seconds / (self.bytes_to_read + OVERHEAD_BYTES)
+        build = replace(self, round=new, done=[], pace=pace)
         if old.kind == "write":
-            self.counts = _summed([count for each in done for count in each.counts])
+            build.counts = _summed([count for each in done for count in each.counts])
         elif old.kind == "down":
-            self.added.append(found)
-            new.positions += found
+            build.added, new.positions = [*self.added, found], old.positions + found
+            build.seconds_down += seconds
             if "batch" not in columns:
                 new.kind, new.number, new.bar = "link", 1, WIN if walk.game.margins else 1
         else:
-            self.decided += found
-            new.kind, new.bar = "up", old.bar if "news" in columns else most
+            build.decided += found
+            new.kind, new.bar = "up", old.bar if "news" in columns else max(e.most for e in done)
             if "open" not in columns or not new.bar:
                 new.kind, new.salt = "write", crc32(repr([old.packing, old.root]).encode())
                 new.pieces = [each for each in pieces if each.column in _USED_UP["write"]]
+                build.pace = (
+                    WRITING_SHARE * self.seconds_down / (build.bytes_to_read + OVERHEAD_BYTES)
+                )
         if new.number >= WIN - HEURISTIC_LIMIT:
             message = f"{walk.game.name} goes on for more than {new.number - 1:,} plies"
             raise RequestError("over_limit", "game", message)
-        self.round = new
+        return build
 
-    def _begin_again(self, walk: Walk, misfit: list[int]) -> None:
+    def _begun_again(self, walk: Walk, misfit: list[int]) -> "Build":
         """What did not fit gets twice the room, and if that happens often, so does all else."""
-        self.restarts += 1
-        self.surveyed = min(2 * self.surveyed, 4 * walk.surveyed)
-        found = walk.survey([self.round.root, misfit], self.surveyed)
-        self.extents = [
-            old.joined(new) if old.holds(value) and self.restarts < 3 else old.joined(new).doubled()
+        surveyed = min(2 * self.surveyed, 4 * walk.surveyed)
+        found = walk.survey([self.round.root, misfit], surveyed)
+        extents = [
+            old.joined(new) if old.holds(value) and self.restarts < 2 else old.joined(new).doubled()
             for old, new, value in zip(self.extents, found, misfit, strict=True)
         ]
-        self.round = Round("down", 0, self.round.root, self.round.folds, packing_of(self.extents))
-        self.done, self.added = [], []
+        first = Round("down", 0, self.round.root, self.round.folds, packing_of(extents))
+        return Build(first, extents, surveyed, self.restarts + 1)
 
 
 def _summed(counts: list[Count]) -> list[Count]:

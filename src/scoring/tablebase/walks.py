@@ -41,6 +41,9 @@ class Walk(ABC):
         """Of moves from that state: each of them, or one after another."""
         return [self.game.move_names[code] for code in codes]
 
+    def begin_at(self, root: Position) -> None:  # noqa: B027 - optional
+        """For `position_of`, where a state does not say which side is which."""
+
     def survey(self, starts: list[State], steps: int) -> list[Extent]:
         return [Extent(*each) for each in self.walker().survey(starts, steps)]
 
@@ -73,6 +76,8 @@ class CompiledWalk(Walk):
 
 class _GridWalk(Walk):
     game: grid.GridGame
+    _sides = "XO"
+    """The one that began comes first."""
 
     def __init__(self, game: grid.GridGame, folds: bool) -> None:
         super().__init__(game, folds)
@@ -82,6 +87,9 @@ class _GridWalk(Walk):
         board = self.game.format(position._replace(to_move="X")).encode()
         state: State = self._reading.state_in(board.translate(_CELLS, b"/"))
         return state
+
+    def begin_at(self, root: Position) -> None:
+        self._sides = "XO" if self._position(*root[:2]) == root else "OX"
 
     def images_of(self, position: Position) -> list[Position]:
         cells, (mine, theirs, side) = self.game.cells, position
@@ -101,8 +109,7 @@ class _GridWalk(Walk):
         return self.walker()
 
     def _position(self, mine: int, theirs: int) -> Position:
-        """X is taken to have begun."""
-        return grid.Position(mine, theirs, "XO"[theirs.bit_count() > mine.bit_count()])
+        return grid.Position(mine, theirs, self._sides[theirs.bit_count() > mine.bit_count()])
 
 
 class ConnectFourWalk(_GridWalk):

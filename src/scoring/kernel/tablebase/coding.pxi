@@ -2,6 +2,7 @@
 
 cdef enum:
     BLOCK_ENTRIES = 64      # about
+    DRAW = 2
 
 cdef struct Block:
     uint32_t end, checksum
@@ -69,9 +70,11 @@ cdef inline Word get_bits(Cursor *cursor, int count) noexcept nogil:
 
 cdef inline Word get_unary(Cursor *cursor) noexcept nogil:
     cdef size_t start = cursor.at
-    while not peek(cursor) and cursor.at < cursor.end:
+    cdef Word bits = peek(cursor)
+    while not bits and cursor.at < cursor.end:
         cursor.at += 48
-    cursor.at += lowest_index(peek(cursor) | 1ULL << 63) + 1
+        bits = peek(cursor)
+    cursor.at += lowest_index(bits | 1ULL << 63) + 1
     return cursor.at - start - 1
 
 
@@ -82,16 +85,22 @@ cdef inline Word get_gamma(Cursor *cursor) noexcept nogil:
     return (bits >> length + 1 & (1ULL << length) - 1 | 1ULL << length) - 1
 
 
-cdef inline int put_entry(Buffer buffer, int *used, Entry entry) except -1 nogil:
-    """The results are numbered 1, 0, 2, -1, 3 and so on, since most games have more wins."""
-    put_gamma(buffer, used, 2 * entry.result - 2 if entry.result > 0 else 1 - 2 * entry.result)
-    return put_gamma(buffer, used, entry.rounds) if entry.result else 0
+cdef inline int put_entry(Buffer buffer, int *used, Entry entry, bint margins) except -1 nogil:
+    """Its rounds, among which a draw has a short code; then its sign, and any margin."""
+    if not entry.result:
+        return put_gamma(buffer, used, DRAW)
+    put_gamma(buffer, used, entry.rounds + (entry.rounds >= DRAW))
+    put_bits(buffer, used, entry.result > 0, 1)
+    return put_gamma(buffer, used, abs(entry.result) - 1) if margins else 0
 
 
-cdef inline Entry get_entry(Cursor *cursor) noexcept nogil:
-    cdef int number = get_gamma(cursor)
-    cdef int result = -(number >> 1) if number & 1 else number // 2 + 1
-    return Entry(result, get_gamma(cursor) if result else 0)
+cdef inline Entry get_entry(Cursor *cursor, bint margins) noexcept nogil:
+    cdef int code = get_gamma(cursor)
+    cdef int is_decided = code != DRAW
+    cdef int result = 2 * get_bits(cursor, is_decided) - is_decided
+    if margins and is_decided:
+        result *= get_gamma(cursor) + 1
+    return Entry(result, (code - (code > DRAW)) * is_decided)
 
 
 cdef inline int score_of(Entry entry, bint margins) noexcept nogil:

@@ -170,7 +170,7 @@ cdef class Reader(Blocks):
         for at in range(1, self.keys.words):
             self.read[at] = get_bits(cursor, min(self.keys.bits[at], 32))
             self.read[at] |= get_bits(cursor, max(self.keys.bits[at] - 32, 0)) << 32
-        return get_entry(cursor)
+        return get_entry(cursor, self.walker.margins)
 
 
 cdef inline bint is_better(Entry one, Entry other) noexcept nogil:

@@ -110,7 +110,7 @@ cdef class Write(Step):
                 bits = self.keys.bits[at]
                 put_bits(self.bits, &used, word & 0xFFFFFFFFULL, min(bits, 32))
                 put_bits(self.bits, &used, word >> 32, max(bits - 32, 0))
-            put_entry(self.bits, &used, row.entry)
+            put_entry(self.bits, &used, row.entry, self.keys.walker.margins)
             row += 1
         return 0
 
