@@ -10,7 +10,9 @@ SHARDS = 1024
 """As in tablebase_types.pxd."""
 WRITTEN_AT_ONCE = 2**22
 
-Column = Literal["batch", "keys", "facts", "edges", "open", "parents", "news", "decided", "table"]
+Column = Literal[
+    "batch", "keys", "facts", "symmetric", "edges", "open", "parents", "news", "decided", "table"
+]
 
 
 class Piece(NamedTuple):

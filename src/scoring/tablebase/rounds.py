@@ -30,14 +30,12 @@ _USED_UP: dict[Kind, tuple[Column, ...]] = {
     "down": ("batch",),
     "link": ("facts", "edges"),
     "up": ("open", "news"),
-    "write": ("keys", "decided"),
+    "write": ("keys", "symmetric", "decided"),
 }
 _ALSO_READ: dict[Kind, Column] = {"down": "keys", "up": "parents"}
 
 STEP_SECONDS = 0.02, 1.0
 """A shorter step is not worth sending. A longer one would be much to lose, and to wait for."""
-WRITING_SHARE = 0.2
-"""About how long the last round takes, beside those down. Both call the rules."""
 OVERHEAD_BYTES = 10_000
 """A round takes as long as if it had so many more to read."""
 
@@ -53,7 +51,6 @@ class Build(msgspec.Struct):
     """The finished steps of this round."""
     added: list[int] = []
     """The positions of each round down."""
-    seconds_down: float = 0.0
     decided: int = 0
     pace: float = 1e-8
     """The seconds that the last round took for each byte that it read."""
@@ -133,7 +130,6 @@ class Build(msgspec.Struct):
             build.counts = _summed([count for each in done for count in each.counts])
         elif old.kind == "down":
             build.added, new.positions = [*self.added, found], old.positions + found
-            build.seconds_down += seconds
             if "batch" not in columns:
                 new.kind, new.number, new.bar = "link", 1, WIN if walk.game.margins else 1
         else:
@@ -142,9 +138,6 @@ class Build(msgspec.Struct):
             if "open" not in columns or not new.bar:
                 new.kind, new.salt = "write", crc32(repr([old.packing, old.root]).encode())
                 new.pieces = [each for each in pieces if each.column in _USED_UP["write"]]
-                build.pace = (
-                    WRITING_SHARE * self.seconds_down / (build.bytes_to_read + OVERHEAD_BYTES)
-                )
         if new.number >= WIN - HEURISTIC_LIMIT:
             message = f"{walk.game.name} goes on for more than {new.number - 1:,} plies"
             raise RequestError("over_limit", "game", message)

@@ -19,7 +19,7 @@ from plystorm.scoring.tablebase.walks import Walk
 
 Kind = Literal["down", "link", "up", "write"]
 
-GROWING: tuple[Column, ...] = "keys", "facts", "edges", "decided"
+GROWING: tuple[Column, ...] = "keys", "facts", "symmetric", "edges", "decided"
 SMALL_BYTES = 2**18
 """A round adds to a smaller piece of those columns, or a long game would have a file for each."""
 PAUSE_SECONDS = 0.001

@@ -1,9 +1,12 @@
 # A step down: a shard takes its batch of children, adds the new ones, and sends their children on.
 #
-# A record of a batch is a key and a link. An edge is a child's index above a link.
+# A record of a batch is a key and a link, with marks above that. An edge is a child's index above
+# a link. The column `symmetric` has the index and the key of each position that is marked so.
 
 cdef Word LINK_MASK = (1ULL << LINK_BITS) - 1
-cdef Word NO_PARENT = LINK_MASK
+cdef Word NO_PARENT = 1ULL << LINK_BITS
+cdef Word IS_FINISHED = NO_PARENT << 1  # then its facts stand in place of the link
+cdef Word IS_SYMMETRIC = NO_PARENT << 2  # some of its images are the same
 
 cdef struct Arrival:
     Word low
@@ -14,7 +17,7 @@ cdef struct Arrival:
 @cython.final
 cdef class Down(Step):
     cdef Input batch, seen
-    cdef Output new_keys, facts, edges, children
+    cdef Output new_keys, facts, symmetric, edges, children
     cdef Buffer slots, arrivals, fresh
     cdef Word slot_mask
     cdef size_t first_index
@@ -28,6 +31,7 @@ cdef class Down(Step):
         self.seen = Input(read("keys"), keys.width)
         self.new_keys, self.facts = self.output("keys"), self.output("facts")
         self.edges, self.children = self.output("edges"), self.output("batch", self.batch.width)
+        self.symmetric = self.output("symmetric")
         self.slots, self.arrivals, self.fresh = Buffer(), Buffer(), Buffer()
         self.moves = <Number *>self.allocate(MOST_MOVES, sizeof(Number))
         self.child = <Number *>self.allocate(keys.walker.size, sizeof(Number))
@@ -35,8 +39,8 @@ cdef class Down(Step):
 
     def send_root(self, state):
         self.keys.walker.read(state, self.child)
-        self.pack_child(self.child_keys)
-        self.send(self.child_keys, NO_PARENT)
+        self.pack_child(self.child_keys, NO_PARENT)
+        self.send(self.child_keys, 0)
 
     cdef long take_shard(self) except -1 nogil:
         cdef size_t count = self.batch.count_in(self.shard), first_edge = self.edges.records.size
@@ -69,12 +73,13 @@ cdef class Down(Step):
             span = self.batch.span(piece, self.shard)
             for at in range(span.count):
                 record = span.start + at * self.batch.width
-                slot, link = self.slot_of(record), word_at(record + self.keys.width) & LINK_MASK
+                slot, link = self.slot_of(record), word_at(record + self.keys.width)
                 if not slot[0]:
                     arrivals[count] = Arrival(self.keys.low_of(record), record, -1)
                     slot[0] = count = count + 1
-                if link != NO_PARENT:
-                    put_word(self.edges.add(self.shard, 8), <Word>(slot[0] - 1) << LINK_BITS | link)
+                if not link & NO_PARENT:
+                    edge = <Word>(slot[0] - 1) << LINK_BITS | link & LINK_MASK
+                    put_word(self.edges.add(self.shard, 8), edge)
         return count
 
     cdef void find_known(self) noexcept nogil:
@@ -114,41 +119,54 @@ cdef class Down(Step):
         return slots + at
 
     cdef int visit(self, size_t at) except -1 nogil:
-        """A finished child is counted here, and a won parent need not hear from the others."""
-        cdef Number *state = self.keys.unpack(self.shard, (<const char **>self.fresh.data)[at])
-        cdef Word link = ((self.first_index + at) << SHARD_BITS | self.shard) << 1
-        cdef int words = self.keys.words, best = NO_RESULT, left = 0
+        cdef const char *record = (<const char **>self.fresh.data)[at]
+        cdef Word marks = word_at(record + self.keys.width), index = self.first_index + at
+        cdef uint32_t facts = marks
+        cdef char *noted
+        if marks & IS_SYMMETRIC:
+            noted = self.symmetric.add(self.shard, sizeof(uint32_t) + self.keys.width)
+            put_word(noted, index)
+            memcpy(noted + sizeof(uint32_t), record, self.keys.width)
+        if not marks & IS_FINISHED:
+            link = (index << SHARD_BITS | self.shard) << 1
+            facts = self.expand(self.keys.unpack(self.shard, record), link)
+        (<uint32_t *>self.facts.add(self.shard, sizeof(uint32_t)))[0] = facts
+        return 0
+
+    cdef inline long expand(self, Number *state, Word link) except -1 nogil:
+        """Gives its facts. A finished child counts at once, and a won parent needs no others."""
+        cdef int words = self.keys.words + 1, best = NO_RESULT, left = 0
         cdef Found found
-        cdef Word *key
+        cdef Word marks
         self.keys.walker.list_moves(state, &found)
         cdef int count = found.count
         if not count:
             best, left = found.score, FINISHED
         memcpy(self.moves, self.keys.walker.out, count * sizeof(Number))
         for move in range(count):
-            key = self.child_keys + move * (words + 1)
             self.keys.walker.play(state, self.moves[move], self.child, &found)
-            self.pack_child(key)
             if found.count:
-                key[words], left = link | (found.again != 0), left + 1
+                marks, left = link | (found.again != 0), left + 1
             else:
-                key[words] = NO_PARENT
+                marks = NO_PARENT | IS_FINISHED | facts_of(found.score, FINISHED)
                 best = max(best, found.score if found.again else -found.score)
-        cdef bint is_won = best > 0 and not self.keys.walker.margins
+            self.pack_child(self.child_keys + move * words, marks)
+        marks = NO_PARENT * (best > 0 and not self.keys.walker.margins)
         for move in range(count):
-            key = self.child_keys + move * (words + 1)
-            self.send(key, NO_PARENT if is_won else key[words])
-        (<uint32_t *>self.facts.add(self.shard, sizeof(uint32_t)))[0] = facts_of(best, left)
-        return 0
+            self.send(self.child_keys + move * words, marks)
+        return facts_of(best, left)
 
-    cdef inline int pack_child(self, Word *key) except -1 nogil:
-        return 0 if self.keys.pack(self.child, key) else self.give_up()
+    cdef inline int pack_child(self, Word *key, Word marks) except -1 nogil:
+        if not self.keys.pack(self.child, key):
+            self.give_up()
+        key[self.keys.words] = marks | IS_SYMMETRIC * (self.keys.walker.alike > 1)
+        return 0
 
     cdef int give_up(self) except -1 with gil:
         raise Misfit(self.keys.walker.written(self.keys.walker.canonical(self.child)))
 
-    cdef inline int send(self, const Word *key, Word link) except -1 nogil:
+    cdef inline int send(self, const Word *key, Word further_marks) except -1 nogil:
         cdef char *record = self.children.send(key[0] >> self.keys.low_bits)
         self.keys.put(key, record)
-        put_word(record + self.keys.width, link)
+        put_word(record + self.keys.width, key[self.keys.words] | further_marks)
         return 0

@@ -13,7 +13,8 @@ cdef class Keys(Blocks):
     cdef Digit *digits
     cdef Guard *guards
     cdef int *bits          # of each word
-    cdef int digit_count, guard_count, words, low_bits, half
+    cdef Digit **ends       # of each word's digits
+    cdef int guard_count, words, low_bits, half
     cdef size_t low_bytes, tail_bytes, width
     cdef Word first_mask, low_mask
     cdef Word *key          # the last that was packed
@@ -21,14 +22,16 @@ cdef class Keys(Blocks):
 
     def __init__(self, Walker walker, packing):
         self.walker, self.words = walker, len(packing.bits)
-        self.digit_count, self.guard_count = len(packing.digits), len(packing.guards)
-        self.digits = <Digit *>self.allocate(self.digit_count + 1, sizeof(Digit))
+        self.guard_count = len(packing.guards)
+        self.digits = <Digit *>self.allocate(len(packing.digits) + 1, sizeof(Digit))
         self.guards = <Guard *>self.allocate(self.guard_count + 1, sizeof(Guard))
         self.bits = <int *>self.allocate(self.words, sizeof(int))
         self.key = <Word *>self.allocate(self.words, sizeof(Word))
         self.state = <Number *>self.allocate(walker.size, sizeof(Number))
+        self.ends = <Digit **>self.allocate(self.words, sizeof(Digit *))
+        self.ends[0] = self.digits
         for at, each in enumerate(packing.digits):
-            self.digits[at] = each._asdict()
+            self.digits[at], self.ends[each.word] = each._asdict(), self.digits + <int>at + 1
         for at, each in enumerate(packing.guards):
             self.guards[at] = each._asdict()
         for at, each in enumerate(packing.bits):
@@ -43,7 +46,6 @@ cdef class Keys(Blocks):
     cdef inline int pack(self, Number *state, Word *key) except -1 nogil:
         """The key of its canonical image. False if that lies outside the packing."""
         cdef Digit *digit = self.digits
-        cdef Digit *end = digit + self.digit_count
         cdef Guard *guard
         cdef Word value, total, misfits = 0
         state = self.walker.canonical(state)
@@ -52,7 +54,7 @@ cdef class Keys(Blocks):
             misfits |= state[guard.at] & guard.mask ^ guard.bits
         for word in range(self.words):
             total = 0
-            while digit < end and digit.word == word:
+            while digit < self.ends[word]:
                 value = (<Word>state[digit.at] >> digit.shift & digit.mask) - digit.low
                 total, misfits = total + value * digit.weight, misfits | (value >= digit.radix)
                 digit += 1
@@ -63,7 +65,6 @@ cdef class Keys(Blocks):
     cdef inline Number *unpack(self, int shard, const char *record) noexcept nogil:
         cdef Word *key = self.key
         cdef Digit *digit = self.digits
-        cdef Digit *end = digit + self.digit_count
         cdef Word total = <Word>shard << self.low_bits | self.low_of(record)
         memcpy(key + 1, record + self.low_bytes, self.tail_bytes)
         key[0] = self.unscrambled(self.unscrambled(total)) ^ self.tail_hash(key)
@@ -72,7 +73,7 @@ cdef class Keys(Blocks):
             self.state[self.guards[at].at] = self.guards[at].bits
         for word in range(self.words):
             total = key[word]
-            while digit < end and digit.word == word:
+            while digit < self.ends[word]:
                 self.state[digit.at] |= total % digit.radix + digit.low << digit.shift
                 total, digit = total // digit.radix, digit + 1
         return self.state

@@ -133,12 +133,14 @@ cdef class Reader(Blocks):
 
     cdef int find(self, Number *state, Entry *entry) except -1 nogil:
         cdef Word *key = self.keys.key
-        cdef Cursor cursor
+        cdef Cursor opened
         if not self.keys.pack(state, key):
             return False
         cdef Word low = key[0] & self.keys.low_mask
         cdef int shard = key[0] >> self.keys.low_bits
-        for _ in range(self.open_block(shard, low >> self.coding.rest_bits, &cursor)):
+        cdef long count = self.open_block(shard, low >> self.coding.rest_bits, &opened)
+        cdef Cursor cursor = opened  # a copy can stay in registers
+        for _ in range(count):
             entry[0] = self.next_entry(&cursor)
             if self.read[0] > low:
                 break

@@ -11,10 +11,10 @@ cdef struct Tally:
 
 @cython.final
 cdef class Write(Step):
-    cdef Input seen, decided
+    cdef Input seen, decided, symmetric
     cdef Output table
     cdef Coding coding
-    cdef Buffer entries, rows, starts, blocks, bits
+    cdef Buffer entries, noted, rows, starts, blocks, bits
     cdef Tally *tallies     # by score
     cdef dict examples
 
@@ -22,9 +22,10 @@ cdef class Write(Step):
         super().__init__(keys, first, end)
         self.seen = Input(read("keys"), keys.width)
         self.decided = Input(read("decided"), sizeof(Position))
+        self.symmetric = Input(read("symmetric"), sizeof(uint32_t) + keys.width)
         self.table, self.coding = self.output("table"), coding_of(keys, positions, salt)
         self.entries, self.rows, self.starts = Buffer(), Buffer(), Buffer()
-        self.blocks, self.bits, self.examples = Buffer(), Buffer(), {}
+        self.noted, self.blocks, self.bits, self.examples = Buffer(), Buffer(), Buffer(), {}
         self.tallies = <Tally *>self.allocate(2 * WIN + 1, sizeof(Tally)) + WIN
 
     def counts(self):
@@ -46,8 +47,13 @@ cdef class Write(Step):
                 entries[position.index] = Entry(result_in(position.facts), position.more)
         self.sort_rows(count)
         self.write_blocks(count)
-        self.found += count
-        return count
+        self.count_rows(count)
+        self.noted.size = 0
+        for piece in range(self.symmetric.count):
+            span = self.symmetric.span(piece, self.shard)
+            size = span.count * self.symmetric.width
+            memcpy(self.noted.add(size), span.start, size)
+        return self.symmetric.count_in(self.shard)
 
     cdef int sort_rows(self, size_t count) except -1 nogil:
         """The lows are spread evenly, so a sort by their top bits leaves few out of place."""
@@ -114,17 +120,27 @@ cdef class Write(Step):
             row += 1
         return 0
 
+    cdef int count_rows(self, size_t count) except -1 nogil:
+        """As if each had all of its images."""
+        cdef Row *rows = <Row *>self.rows.data
+        cdef int score
+        for at in range(count):
+            score = score_of(rows[at].entry, self.keys.walker.margins)
+            if not self.tallies[score].stored:
+                self.note_example(score, self.keys.unpack(self.shard, rows[at].record))
+            self.tallies[score].stored += 1
+            self.tallies[score].images += self.keys.walker.symmetries
+        self.found += count
+        return 0
+
     cdef int visit(self, size_t at) except -1 nogil:
-        cdef Row *row = <Row *>self.rows.data + at
-        cdef int score = score_of(row.entry, self.keys.walker.margins)
-        cdef Tally *tally = self.tallies + score
+        """Takes off the images that a symmetric position lacks."""
+        cdef const char *noted = self.noted.data + at * self.symmetric.width
+        cdef Entry entry = (<Entry *>self.entries.data)[<uint32_t>word_at(noted)]
         cdef int images = self.keys.walker.symmetries
-        if not tally.stored:
-            self.note_example(score, self.keys.unpack(self.shard, row.record))
-        if images > 1:
-            self.keys.walker.canonical(self.keys.unpack(self.shard, row.record))
-            images //= self.keys.walker.alike
-        tally.stored, tally.images = tally.stored + 1, tally.images + images
+        self.keys.walker.canonical(self.keys.unpack(self.shard, noted + sizeof(uint32_t)))
+        images -= images // self.keys.walker.alike
+        self.tallies[score_of(entry, self.keys.walker.margins)].images -= images
         return 0
 
     cdef int note_example(self, int score, const Number *state) except -1 with gil:
