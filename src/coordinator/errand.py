@@ -36,7 +36,7 @@ class OpenErrand(OpenRequest):
 class RunningErrand(RunningJob):
     def __init__(self, job: Job, pool: SearchPool, now: Callable[[], float]) -> None:
         super().__init__(job, pool, now)
-        self._fallback = None  # nobody wants its move
+        self._fallback, self.has_news = None, False  # nobody wants its move
         self.work = b""
         """A subclass's `_search` sets this as it ends."""
 

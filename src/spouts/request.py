@@ -35,8 +35,8 @@ MOST_IN_STORM = {REQUESTS_TOPIC: 2_000, BULK_TOPIC: 1_000}
 STALL_SECONDS, LONG_WAIT_SECONDS = 1.0, 30.0
 """A topic is held up once nothing was read for the first time, or only what waited the second."""
 BRIEF_POLL_MS, POLL_MS, IDLE_POLL_MS = 2, 25, 125
-BULK_EXPECTED_SECONDS = 1.0
-"""For so long after a bulk request, more are expected."""
+LULL_SHARE = 0.5
+"""A bulk request may wait for this share of the time since the last one came."""
 ROOT_STREAMS = "roots", "cheap_roots"
 STREAMS = *ROOT_STREAMS, "cancels", "replies"
 CHECK_SECONDS = COMMIT_SECONDS / 5
@@ -97,8 +97,8 @@ class RequestSpout(Component, Spout):  # type: ignore[misc]
         """Acks and bulk requests wait while the spout does."""
         if any(self._unacked[topic] >= most for topic, most in MOST_IN_STORM.items()):
             return BRIEF_POLL_MS
-        lull = time.monotonic() - self._bulk_read_at > BULK_EXPECTED_SECONDS
-        return IDLE_POLL_MS if lull and not self._unacked.total() else POLL_MS
+        lull_ms = 0 if self._unacked.total() else 1000 * (time.monotonic() - self._bulk_read_at)
+        return int(min(max(POLL_MS, LULL_SHARE * lull_ms), IDLE_POLL_MS))
 
     def _read_from(self, topic: str, wait_ms: int) -> bool:
         """Returns whether there was anything to read."""

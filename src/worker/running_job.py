@@ -20,6 +20,8 @@ class RunningJob:
         self.admitted = job.admitted
         self.started = job.started or now()
         self.whole = job.leaf is None
+        self.has_news = self.whole
+        """Whether anyone waits for what it finds before it ends."""
         self.can_use_help = False
         """Whether idle slots should be asked to fill its table."""
         self.seconds = 0.0

@@ -144,7 +144,7 @@ class Slot:
             return job.asking_for_help(), False
         soonest, latest = REPORT_SECONDS
         pause = max(job.seconds / 4, job.report_size * self._slots / REPORTED_NODES_PER_SECOND)
-        if job.unreported_seconds >= (min(latest, max(soonest, pause)) if job.whole else latest):
+        if job.unreported_seconds >= (min(latest, max(soonest, pause)) if job.has_news else latest):
             return job.report(), False
         return None, False
 

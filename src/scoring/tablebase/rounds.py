@@ -34,7 +34,7 @@ _USED_UP: dict[Kind, tuple[Column, ...]] = {
 }
 _ALSO_READ: dict[Kind, Column] = {"down": "keys", "up": "parents"}
 
-STEP_SECONDS = 0.02, 1.0
+STEP_SECONDS = 0.02, 2.0
 """A shorter step is not worth sending. A longer one would be much to lose, and to wait for."""
 OVERHEAD_BYTES = 10_000
 """A round takes as long as if it had so many more to read."""
