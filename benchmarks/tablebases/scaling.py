@@ -2,19 +2,23 @@
 
     python -m benchmarks.tablebases.scaling TRACE --slots 64 --storage-gb 2 8 32
 
-Each round is cut into steps as the builder would. A step takes its share of the round's measured
-time, and then as long again as the storage needs for its bytes: nothing overlaps, and no host has a
-cache. A round lasts until its slowest step is done, which lags as much as in the trace.
+Each round is cut into steps as the builder would, and each step goes to the first free slot. It has
+the pace of a random step of that round in the trace. No host has a cache, so all bytes that a round
+may read cross to the storage, as do those that it writes. The first figure has a step wait for its
+bytes, and the second has them move while it computes.
 """
 
 import argparse
+import heapq
 import json
 import math
+import operator
+from collections.abc import Callable
 from pathlib import Path
-from statistics import fmean
+from random import Random
 
 from plystorm.scoring.tablebase.pieces import SHARDS
-from plystorm.scoring.tablebase.rounds import STEP_SECONDS
+from plystorm.scoring.tablebase.rounds import step_count
 from plystorm.tablebases.run import MOST_PIECE_BYTES, MOST_STEP_BYTES
 
 ROUND_SECONDS = 0.02
@@ -27,20 +31,22 @@ SLOT_BYTES = 1e9
 """The most that one slot moves in a second."""
 
 
-def seconds_on(slots: int, storage_bytes: float, rounds: list[dict]) -> float:
-    total, pieces = 0.0, 0
+def seconds_on(slots: int, storage: float, rounds: list[dict], combine: Callable) -> float:
+    total, pieces, rng = 0.0, 0, Random(0)
     for each in rounds:
-        work, (shortest, longest) = sum(s for _, s in each["steps"]), STEP_SECONDS
-        fewest = max(each["read"] / MOST_STEP_BYTES, work / longest)
-        steps = math.ceil(max(fewest, min(slots, work / shortest)))
-        steps = min(steps if steps <= slots else slots * math.ceil(steps / slots), SHARDS)
-        paces = [seconds / shards for shards, seconds in each["steps"]]
-        share = math.ceil(steps / slots) * math.ceil(SHARDS / steps) / SHARDS
-        moved = each["read"] + each["written"]
-        total += share * work * max(paces) / fmean(paces)
-        total += max(moved / storage_bytes, share * moved / SLOT_BYTES)
-        total += math.ceil(steps / slots) * pieces * OPEN_SECONDS
-        total += ROUND_SECONDS + min(steps, slots) * COMMAND_SECONDS
+        work = sum(seconds for _, seconds in each["steps"])
+        steps = step_count(work, each["read"] / MOST_STEP_BYTES, slots)
+        rate = min(SLOT_BYTES, storage / min(steps, slots))
+        free = [COMMAND_SECONDS * slot for slot in range(slots)]
+        ends = 0.0
+        for step in range(steps):
+            shards = SHARDS * (step + 1) // steps - SHARDS * step // steps
+            measured, seconds = rng.choice(each["steps"])
+            moving = (each["read"] + each["written"]) * shards / SHARDS / rate
+            took = combine(seconds * shards / measured, moving) + pieces * OPEN_SECONDS
+            ends = max(ends, free[0] + took)
+            heapq.heapreplace(free, free[0] + took)
+        total += ROUND_SECONDS + ends
         pieces = max(steps, math.ceil(each["sent"] / MOST_PIECE_BYTES))
     return total
 
@@ -58,9 +64,9 @@ def main() -> None:
     moved = sum(each["read"] + each["written"] for each in rounds)
     print(f"{len(rounds)} rounds, {one:.0f} s of steps, {moved / 1e9:.0f} GB read and written")
     for slots in options.slots:
-        for gigabytes in options.storage_gb:
-            seconds = seconds_on(slots, gigabytes * 1e9, rounds)
-            print(f"{slots} slots, {gigabytes:g} GB/s: {seconds:.1f} s, {one / seconds:.1f} times")
+        for size in options.storage_gb:
+            gains = [one / seconds_on(slots, size * 1e9, rounds, f) for f in (operator.add, max)]
+            print("{} slots at {:g} GB/s: {:.1f} to {:.1f} times one".format(slots, size, *gains))
 
 
 if __name__ == "__main__":

@@ -61,7 +61,8 @@ def details(info: Info) -> list[str]:
     wins = info["longest_wins"]
     heading = "The largest wins:" if wins and wins[0]["plies"] is None else "The longest wins:"
     examples = [f"  {printable(e['board'])}   {e['to_move']} has {_value(e)}" for e in wins]
-    return [*summary(info), "", *_table(info, rows), *(["", heading, *examples] if wins else [])]
+    by_value = ["", "By value, for the side to move:", *_table(info, rows)]
+    return [*summary(info), *by_value, *(["", heading, *examples] if wins else [])]
 
 
 def _value(of: Info) -> str:

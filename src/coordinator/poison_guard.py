@@ -56,8 +56,8 @@ class PoisonGuard:
             try:
                 result = work(*args, **kwargs)
             except Exception as error:
-                log.exception("request %s: failed", key)
-                cause = describe(error)
+                cause, is_told = describe(error), isinstance(error, RequestError)
+                log.error("request %s: failed", key, exc_info=not is_told)
             else:
                 self._marks[0] = 0
                 return result

@@ -83,8 +83,8 @@ class Stored(Table):
 class _Unusable:
     """Raises its error when it is used, and not each time that a plan is made."""
 
-    def __init__(self, error: RequestError) -> None:
-        self._error = error
+    def __init__(self, folder: Path, error: RequestError) -> None:
+        self.folder, self._error = folder, error
 
     def __getattr__(self, name: str) -> NoReturn:
         raise RequestError(*self._error.args)
@@ -121,15 +121,15 @@ def _seen(game: Rules[Any]) -> _Seen:
 def _find(game: Rules[Any]) -> tuple[Stored, ...]:
     """A game's package may ship the folder, in `tablebases` beside the game's file."""
     own = _own_folder(game)
-    folders = dict.fromkeys([own, game.folder / "tablebases" / own.name if game.folder else own])
-    found: list[Any] = []
+    folders = [own, *([game.folder / "tablebases" / own.name] if game.folder else [])]
+    found: dict[str, Any] = {}
     for folder in folders:
         for name in sorted(glob("*", root_dir=folder)):  # noqa: PTH207 - pathlib's may raise
             try:
-                found.append(open_folder(game, folder / name))
+                found[name] = found.get(name) or open_folder(game, folder / name)
             except RequestError as error:
-                found.append(_Unusable(error))
-    return tuple(filter(None, found))
+                found[name] = _Unusable(folder / name, error)
+    return tuple(filter(None, found.values()))
 
 
 def open_folder(game: Rules[Any], folder: Path) -> Stored | None:
@@ -162,4 +162,4 @@ def _own_folder(game: Rules[Any]) -> Path:
 
 
 def _name_of(folder: Path) -> str:
-    return f"{folder.parent.name}/{folder.name}"
+    return str(Path(*folder.parts[-4:]))

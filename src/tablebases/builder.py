@@ -23,14 +23,14 @@ from plystorm.scoring.tablebase_home import HEADER, folder_for, open_folder, wri
 from plystorm.tablebases import checkpoints
 from plystorm.tablebases.progress import OnProgress
 from plystorm.tablebases.published import Tablebase, read_root
-from plystorm.tablebases.run import Memory, Run
+from plystorm.tablebases.run import LEAST_SLOT_BYTES, Memory, Run
 
 if TYPE_CHECKING:
     from plystorm.engine.client import Client
 
 MEMORY_MB = 2048
-LEAST_MB = 32
-"""Beyond what the process has when it begins. Half is for the engine, and half for the steps."""
+ENGINE_MB = 40
+"""What the process needs for all but the steps, beyond what it has when it begins."""
 CHECKED_POSITIONS = 60
 
 
@@ -59,7 +59,9 @@ def build_tablebase(
     with only_user_of(
         folder / checkpoints.LOCK, SetupError(f"another build is at work in {folder}")
     ):
-        if not (folder / HEADER).exists():
+        if finished := open_folder(game, folder):
+            finished.check_files()
+        else:
             with (
                 nullcontext(cluster) if cluster else Engine(threads, 1, precompile=False) as engine
             ):
@@ -90,10 +92,10 @@ def _build(
 
 
 def _memory(memory_mb: int | None, is_here: bool) -> Memory:
-    used_mb = (psutil.Process().memory_info().rss >> 20 if is_here else 0) + LEAST_MB // 2
+    used_mb = (psutil.Process().memory_info().rss >> 20 if is_here else 0) + ENGINE_MB
     if memory_mb is None:
         memory_mb = used_mb + min(MEMORY_MB, host.megabytes() // 4)
-    if memory_mb < (least := used_mb + LEAST_MB // 2):
+    if memory_mb < (least := used_mb + (LEAST_SLOT_BYTES >> 20)):
         raise RequestError("bad_field", "memory_mb", f"this build needs at least {least:,} MB")
     return Memory(memory_mb - used_mb << 20, is_shared=is_here)
 

@@ -1,6 +1,7 @@
 """Writes every position of a tablebase, with its value, as CSV or Parquet."""
 
 import csv
+import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -45,6 +46,8 @@ def export(
                 if on_progress:
                     on_progress(done, stored)
         draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, os.strerror(error.errno or 0), str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
     return count

@@ -13,14 +13,15 @@ from plystorm.protocol.values import read_count
 
 T = TypeVar("T")
 
-BLOCKS_AT_ONCE = 64
+BLOCKS_AT_ONCE, FEWEST_PARTS = 64, 32
 FEWEST_FOR_PROCESSES = 20_000
 
 _work: Callable[[range], Any]
 
 
 def parts_of(blocks: range) -> list[range]:
-    return [blocks[at : at + BLOCKS_AT_ONCE] for at in range(0, len(blocks), BLOCKS_AT_ONCE)]
+    size = max(1, min(len(blocks) // FEWEST_PARTS, BLOCKS_AT_ONCE))
+    return [blocks[at : at + size] for at in range(0, len(blocks), size)]
 
 
 def in_order(

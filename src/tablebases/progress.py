@@ -38,8 +38,8 @@ class Progress:
         verb = {"down": "found", "up": "decided", "write": "written"}[self.stage]
         whole = "" if self.stage == "down" else f" of {self.positions:,}"
         stage = "Last round" if self.stage == "write" else f"Round {self.round} {self.stage}"
-        rate = f"{self.rate:,.0f} a second, {size_of(self.disk_bytes)} on disk"
-        return f"{stage}: {self.done:,}{whole} positions {verb}, {rate}"
+        rate, disk = f"{self.rate:,.0f} a second, " if self.rate else "", size_of(self.disk_bytes)
+        return f"{stage}: {self.done:,}{whole} positions {verb}, {rate}{disk} on disk"
 
 
 OnProgress = Callable[[Progress], object]
@@ -74,11 +74,11 @@ class Meter:
 
 
 def expected_positions(added: Sequence[int]) -> int:
-    """From each round's new positions. Their growth is taken to go on slowing as it has been."""
+    """From each round's new positions. It errs low, by letting their growth slow twice as fast."""
     if len(added) < FEWEST_ROUNDS or sum(added) < FEWEST_POSITIONS or not added[-1]:
         return 0
     growth, earlier = (math.log(added[at] / added[at - 2]) / 2 for at in (-1, -5))
-    slowing = max((earlier - growth) / 4, growth / len(added), 0.001)
+    slowing = 2 * max((earlier - growth) / 4, growth / len(added), 0.001)
     total, size = float(sum(added)), float(added[-1])
     while size >= 1 and total < 1e18:
         growth -= slowing

@@ -111,7 +111,9 @@ def open_tablebase(board: Any = None, /, **fields: Any) -> Tablebase:
         return Tablebase(found[0])
     others = ", ".join(quoted(each.header.board) for each in tablebases_named(game, None))
     message = (
-        f"from this board, only from {others}" if others else "yet: run `plystorm tablebase build`"
+        f"from this board, only from {others}"
+        if others
+        else "yet: `plystorm tablebase build` begins one, or finishes it"
     )
     raise RequestError(
         "bad_game", "game", f"these rules of {game.name} have no tablebase {message}"

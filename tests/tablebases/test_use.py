@@ -130,6 +130,8 @@ def test_a_damaged_one_is_an_error(file, change, cause, embedded):
     look_again()
     with pytest.raises(api.RequestError, match=cause):
         embedded.analyze(solve=True)
+    with pytest.raises(api.RequestError, match=cause):
+        api.build_tablebase()
     assert embedded.analyze(solve=True, book=False).outcome == "draw"
 
 
@@ -203,7 +205,7 @@ def test_the_commands_publish_it(plystorm, tmp_path):
     assert (
         50
         <= json.loads(plystorm("tablebase", "verify", "--sample", 50, "--json").out)["checked"]
-        < 300
+        < 80
     )
 
     for name in ("all.csv", "all.parquet"):
@@ -239,6 +241,8 @@ KILLED = """
 import os, plystorm
 from plystorm.tablebases import checkpoints, run
 checkpoints.SAVE_SECONDS = run.LOOK_SECONDS = 0
+begin = checkpoints.Checkpoints._begin_save
+checkpoints.Checkpoints._begin_save = lambda c, build: begin(c, build) or c._saving[0].result()
 def stop(progress):
     if (progress.stage, progress.round) == ({!r}, {}):
         os.kill(os.getpid(), 9)
@@ -274,7 +278,9 @@ def test_it_stops_cleanly_on_a_full_disk_and_goes_on_with_room(home, monkeypatch
 
 
 def test_the_forecast_knows_early_that_the_standard_board_is_too_large():
-    by_ply = [1, 7, 49, 238, 1120, 4263, 16422, 54859, 184275, 558186, 1662623]
+    """The counts are OEIS A212693."""
+    by_ply = [1, 7, 49, 238, 1120, 4263, 16422, 54859, 184275, 558186, 1662623, 4568683]
+    by_ply += [12_236_101, 30_929_111, 75_437_595]
     assert 10**9 < progress.expected_positions(by_ply) < 4_531_985_219_092
 
 

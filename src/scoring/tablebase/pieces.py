@@ -29,8 +29,8 @@ class Piece(NamedTuple):
 
 
 class Shelf(Protocol):
-    def read(self, name: str) -> Any:
-        """What the kernel takes for a piece."""
+    def read(self, name: str, first: int = 0, end: int = SHARDS) -> Any:
+        """What the kernel takes for a piece, to read those shards."""
 
     def write(self, name: str, content: bytes) -> Iterator[None]:
         """Yields wherever it may pause."""
@@ -40,8 +40,8 @@ class OnDisk:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def read(self, name: str) -> Any:
-        return load_kernel("_tablebase").Mapping(self._folder / name)
+    def read(self, name: str, first: int = 0, end: int = SHARDS) -> Any:
+        return load_kernel("_tablebase").Mapping(self._folder / name, first, end)
 
     def write(self, name: str, content: bytes) -> Iterator[None]:
         with (self._folder / name).open("xb") as file:
@@ -55,7 +55,7 @@ class InMemory:
         self.size = 0
         self._contents: dict[str, bytes] = {}
 
-    def read(self, name: str) -> Any:
+    def read(self, name: str, first: int = 0, end: int = SHARDS) -> Any:
         return self._contents[name]
 
     def write(self, name: str, content: bytes) -> Iterator[None]:

@@ -87,10 +87,8 @@ class Build(msgspec.Struct):
 
     def steps(self, slots: int, step_bytes: int) -> list[tuple[int, int]]:
         """The ranges of shards that are left, cut so that they keep all slots busy to the end."""
-        size, (shortest, longest) = self.bytes_to_read, STEP_SECONDS
-        seconds = self.pace * (size + OVERHEAD_BYTES)
-        count = math.ceil(max(size / step_bytes, seconds / longest, min(slots, seconds / shortest)))
-        count = min(max(1, count if count <= slots else slots * math.ceil(count / slots)), SHARDS)
+        size = self.bytes_to_read
+        count = step_count(self.pace * (size + OVERHEAD_BYTES), size / step_bytes, slots)
         cuts = [SHARDS * each // count for each in range(count)]
         return [
             step
@@ -153,6 +151,13 @@ class Build(msgspec.Struct):
         ]
         first = Round("down", 0, self.round.root, self.round.folds, packing_of(extents))
         return Build(first, extents, surveyed, self.restarts + 1)
+
+
+def step_count(seconds: float, fewest: float, slots: int) -> int:
+    """For a round that takes so long on one slot."""
+    shortest, longest = STEP_SECONDS
+    count = math.ceil(max(1, fewest, seconds / longest, min(slots, seconds / shortest)))
+    return min(count if count <= slots else slots * math.ceil(count / slots), SHARDS)
 
 
 def _summed(counts: list[Count]) -> list[Count]:

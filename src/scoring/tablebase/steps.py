@@ -79,12 +79,14 @@ def take_step(
 
 
 def _kernel_step(walk: Walk, shelf: Shelf, round_: Round, done: Done) -> Any:
+    shards = done.first, done.end
+
     def read(column: Column) -> list[Any]:
         own = (each for each in round_.pieces if each.column == column)
-        return [shelf.read(each.name) for each in own if each.meets(done.first, done.end)]
+        return [shelf.read(each.name, *shards) for each in own if each.meets(*shards)]
 
     kernel = load_kernel("_tablebase")
-    common = kernel.Keys(walk.walker(), round_.packing), done.first, done.end, read
+    common = kernel.Keys(walk.walker(), round_.packing), *shards, read
     if round_.kind == "write":
         return kernel.Write(*common, round_.positions, round_.salt)
     if round_.kind != "down":

@@ -14,7 +14,7 @@ from plystorm.scoring.contract import LONGEST_LINE
 from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.score import WIN
 from plystorm.scoring.tablebase.packing import Packing
-from plystorm.scoring.tablebase.pieces import Piece, Shelf
+from plystorm.scoring.tablebase.pieces import SHARDS, Piece, Shelf
 from plystorm.scoring.tablebase.walks import Walk
 
 
@@ -69,6 +69,11 @@ class Table:
     def blocks(self) -> int:
         return int(self._reader(self.walk).blocks)
 
+    def check_files(self) -> None:
+        with self._checked():
+            for shard in range(SHARDS):
+                self._reader(self.walk).check_shard(shard)
+
     def entry(self, position: Position) -> Entry | None:
         with self._checked():
             found = self._reader(self.walk).entry(self.walk.state_of(position))
@@ -114,7 +119,9 @@ class Table:
         try:
             yield
         except self._kernel.Damaged:
-            raise damaged(self.name, "a file is cut short or damaged") from None
+            raise damaged(
+                self.name, "a file is cut short or damaged; delete that folder, and build it again"
+            ) from None
         except OSError as error:
             raise damaged(self.name, f"{error.filename}: {error.strerror}") from None
 

@@ -5,12 +5,13 @@ from libc.errno cimport errno
 from libc.limits cimport INT_MIN
 from libc.stdlib cimport realloc
 from libc.string cimport memcmp
-from posix.mman cimport MAP_FAILED, MAP_SHARED, PROT_READ, mmap, munmap
+from posix.mman cimport *
 
 from rules_types cimport *
 from tablebase_types cimport *
 
 import os
+from mmap import PAGESIZE
 
 from plystorm.games import array_game
 

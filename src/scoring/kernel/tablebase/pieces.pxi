@@ -38,7 +38,8 @@ cdef class Mapping:
     cdef char *data
     cdef size_t size
 
-    def __init__(self, path):
+    def __init__(self, path, int first, int end):
+        """Only those shards can be read. Linux would map their neighbours too, by the megabyte."""
         cdef void *data
         with open(path, "rb", buffering=0) as file:
             self.size = os.fstat(file.fileno()).st_size
@@ -46,6 +47,16 @@ cdef class Mapping:
             if data == MAP_FAILED:
                 raise OSError(errno, os.strerror(errno), str(path))
         self.data = <char *>data
+        if self.size >= HEADER:
+            posix_madvise(data, HEADER, POSIX_MADV_RANDOM)  # which also sets the offsets apart
+            self.hide(HEADER + SLACK, word_at(self.data + 8 * first))
+            self.hide(word_at(self.data + 8 * end) + SLACK, self.size)
+
+    cdef void hide(self, size_t start, size_t end):
+        cdef size_t page = PAGESIZE
+        start, end = (start + page - 1) // page * page, min(end, self.size) // page * page
+        if HEADER <= start < end:
+            mprotect(self.data + start, end - start, PROT_NONE)
 
     def __dealloc__(self):
         if self.data:

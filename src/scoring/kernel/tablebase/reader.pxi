@@ -47,6 +47,11 @@ cdef class Reader(Blocks):
     def blocks(self):
         return SHARDS << self.coding.block_bits
 
+    def check_shard(self, int shard):
+        cdef Cursor cursor
+        for block in range(1ULL << self.coding.block_bits):
+            self.open_block(shard, block, &cursor)
+
     def entry(self, state):
         """Its result and its rounds, or None."""
         cdef Entry entry

@@ -8,6 +8,8 @@ cdef struct Row:
 cdef struct Tally:
     long long stored, images
 
+cdef size_t TALLY_BYTES = (2 * WIN + 1) * sizeof(Tally)
+
 
 @cython.final
 cdef class Write(Step):
@@ -26,7 +28,15 @@ cdef class Write(Step):
         self.table, self.coding = self.output("table"), coding_of(keys, positions, salt)
         self.entries, self.rows, self.starts = Buffer(), Buffer(), Buffer()
         self.noted, self.blocks, self.bits, self.examples = Buffer(), Buffer(), Buffer(), {}
-        self.tallies = <Tally *>self.allocate(2 * WIN + 1, sizeof(Tally)) + WIN
+        # Few scores occur, and `calloc` may touch all of its pages.
+        block = mmap(NULL, TALLY_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
+        if block == MAP_FAILED:
+            raise MemoryError
+        self.tallies = <Tally *>block + WIN
+
+    def __dealloc__(self):
+        if self.tallies:
+            munmap(self.tallies - WIN, TALLY_BYTES)
 
     def counts(self):
         """Each score, its stored positions, those with their images, and one of their states."""
