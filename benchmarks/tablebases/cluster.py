@@ -9,6 +9,7 @@ with a deadline is sent now and then.
 import os
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 from random import Random
 
@@ -24,12 +25,13 @@ from plystorm.scoring.tablebase_home import look_again
 DEADLINE_MS, PAUSE_SECONDS, WARM_UP_SECONDS = 100, 4, 15
 
 
-def processor_seconds(cluster: LocalCluster) -> float:
-    total = time.process_time()
+def processor_seconds(cluster: LocalCluster) -> Counter[str]:
+    """By the kind of process."""
+    seconds = Counter({"command": time.process_time()})
     for each in cluster.members():
         with suppress(psutil.NoSuchProcess):
-            total += sum(each.process.cpu_times()[:2])
-    return total
+            seconds[each.name] += sum(each.process.cpu_times()[:2])
+    return seconds
 
 
 def send_live(client: Client, stop: threading.Event, waits: list[float]) -> None:
@@ -63,7 +65,9 @@ def main() -> None:
                 live.join()
         builds.check(options.game)
     on_time = sum(each <= DEADLINE_MS for each in waits)
-    print(f"Two slots: {seconds:.0f} s, and {spent / threads.processor:.2f} of that processor time")
+    ratio = spent.total() / threads.processor
+    print(f"Two slots: {seconds:.0f} s, and {ratio:.2f} of that processor time. Of those seconds:")
+    print(*(f"{name} {each:.0f}" for name, each in spent.most_common()), sep=", ")
     print(f"{on_time} of {len(waits)} live replies on time; the slowest took {max(waits):.0f} ms")
 
 
