@@ -81,10 +81,10 @@ class Askew(Ladder):
         return {37: 38, 38: 37}.get(state, state)
 
 
-class Ring(plystorm.Game):
+class Wheel(plystorm.Game):
     """It has five images of each position, and declares two."""
 
-    name = "ring"
+    name = "wheel"
     symmetries = 2
 
     def start(self):

@@ -89,7 +89,7 @@ def test_a_winner_never_goes_in_circles_for_a_margin(embedded):
     assert wins > 2
 
 
-@pytest.mark.parametrize("game", [FOUR, "maze:3"])
+@pytest.mark.parametrize("game", [FOUR, "kalah:1"])
 def test_a_full_tree_has_its_values_before_its_records(game, embedded):
     early = []
     pending = embedded.submit(game=game, full_tree=True, on_progress=early.append)

@@ -114,7 +114,7 @@ def test_a_packing_is_as_short_as_its_ranges_allow():
     [
         ({"game": "lossy"}, "does not parse back"),
         ({"game": "lopsided"}, "symmetries of lopsided are at fault"),
-        ({"game": "ring"}, "do not have the same images"),
+        ({"game": "wheel"}, "do not have the same images"),
         ({"game": "gomoku:5"}, "can have no tablebase"),
         ({"board": "XXX/OO./..."}, "the game is over"),
         ({"depth": 3}, "takes no depth"),
