@@ -63,7 +63,7 @@ sanitize: $(VENV)/.installed-dev
 	PYTHONPATH=$(abspath $(SANITIZED)/lib) LD_PRELOAD='$(SANITIZERS)' PYTHONMALLOC=malloc \
 		ASAN_OPTIONS=detect_leaks=0 \
 		$(PYTEST) --capture=sys -m 'not cluster and not slow' \
-		tests/scoring tests/engine/test_arrays.py \
+		tests/scoring tests/engine/test_arrays.py tests/games/test_bitboards.py \
 		tests/tablebases/test_values.py::test_a_late_board_of_a_built_in_game $(ARGS)
 
 # By way of the source archive, so that nothing built here gets in.

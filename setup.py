@@ -44,10 +44,10 @@ def for_x86(*flags: str) -> list[str]:
     return list(flags) if X86 else [word for flag in flags for word in ("-Xarch_x86_64", flag)]
 
 
-def kernel(name: str, folder: str, *x86_flags: str) -> Extension:
+def kernel(name: str, folder: str, *x86_flags: str, package: str = "scoring") -> Extension:
     """A kernel's own macros are at the top of its .pyx file."""
     return Extension(
-        f"plystorm.scoring.{name}",
+        f"plystorm.{package}.{name}",
         [f"{folder}/{name}.pyx"],
         include_dirs=[KERNEL],
         depends=[f"{KERNEL}/lanes.h"],
@@ -57,6 +57,7 @@ def kernel(name: str, folder: str, *x86_flags: str) -> Extension:
 
 
 EXTENSIONS = [
+    kernel("_bitboards", "src/games", package="games"),
     kernel("_gomoku", "src/scoring/gomoku", "-msse4.1"),
     kernel("_array", f"{KERNEL}/array"),
     kernel("_play", f"{KERNEL}/play"),

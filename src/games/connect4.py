@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from operator import itemgetter
 
 from plystorm.games.board import Board
 from plystorm.games.grid import EMPTY, GridGame, Position, Rows
@@ -12,11 +11,8 @@ from plystorm.games.notation.spelling import ORDERS
 from plystorm.games.rules import Appearance, BookIndex, Family
 from plystorm.games.wording import quoted
 
-_MARKS = b".XO/" * 64
-"""By a byte's two lowest bits, which are all that a sum of ASCII digits says."""
 _NUMBERS = re.compile(r"[\s,;]*[0-9][0-9\s,;]*")
 _HIGH_DIGIT = re.compile("[3-9]")
-_number = int.from_bytes
 
 
 class ConnectFour(GridGame):
@@ -41,10 +37,8 @@ class ConnectFour(GridGame):
         self._open_columns = cache(
             lambda full: tuple(move for move in self.move_names if not full & self._column_of[move])
         )
-        self._cells_of = {move: cells[x::width][::-1] for x, move in enumerate(self.move_names)}
-        self._layout = bytes(place % 256 for place in self._places)
-        self._clear_shift = (width + 1) * stride
-        self._steps = [(step, 2 * step) for step in (1, stride - 1, stride, stride + 1)]
+        self._bottom = sum(cells[-width:])
+        self._column_numbers = {move: x for x, move in enumerate(self.move_names)}
         self.notation = ColumnNotation(self)
         self.book = BookIndex(
             file_name=f"connect4-{width}x{height}.book",
@@ -66,31 +60,14 @@ class ConnectFour(GridGame):
         empty = self._column_of[move] & ~(state.mine | state.theirs)
         return self.place(state, empty & -empty)
 
-    def after_columns(self, moves: Sequence[str]) -> Position | None:
-        """Plays two or more from the start, at once. None if one is illegal, or makes four."""
-        above = {move: iter(cells) for move, cells in self._cells_of.items()}
-        try:
-            stones = list(map(next, itemgetter(*moves)(above)))  # a full column ends this
-        except KeyError:
+    def after_columns(self, moves: list[str]) -> Position | None:
+        """Plays them from the start, at once. None if one is illegal, or makes four."""
+        bitboards = self._bitboards
+        stones = bitboards.dropped(moves, self._column_numbers)
+        if stones is None or any(map(bitboards.has_line, stones)):
             return None
-        mine, theirs = sum(stones[-2::-2]), sum(stones[::-2])
-        # With an empty column between them, the two sides' stones can be looked at as one board.
-        if len(stones) < len(moves) or self.has_line(mine << self._clear_shift | theirs):
-            return None
-        return Position(mine, theirs, "XO"[len(moves) % 2])
-
-    def has_line(self, marks: int) -> bool:
-        for one, two in self._steps:
-            pairs = marks & (marks >> one)
-            if pairs & (pairs >> two):
-                return True
-        return False
-
-    def format(self, state: Position) -> str:
-        """Twice as fast as for any grid, since a byte can name each of its bits."""
-        xs, os = (state.mine, state.theirs) if state.to_move == "X" else (state.theirs, state.mine)
-        by_bit = _number(bin(xs)[2:].encode()) + 2 * _number(bin(os)[2:].encode())
-        return self._layout.translate(b"\3" + by_bit.to_bytes(255)).translate(_MARKS).decode()
+        xs, os = stones
+        return Position(os, xs, "O") if len(moves) % 2 else Position(xs, os, "X")
 
     def symmetric_moves(self, state: Position) -> Iterable[tuple[str, str]]:
         """The outer columns rule out nearly every position at once."""
@@ -111,13 +88,12 @@ class ConnectFour(GridGame):
         return [[row[::-1] for row in rows]]
 
     def _check_support(self, taken: int) -> None:
-        for move, column in self._column_of.items():
-            stones = taken & column
-            if stones & (stones + (column & -column)):
-                raise ValueError(
-                    f"a stone in column {move} floats above an empty cell; rows go from the top, "
-                    "unless order (--order) says otherwise"
-                )
+        if floating := taken & ~(taken << 1 | self._bottom):
+            move = next(move for move, column in self._column_of.items() if floating & column)
+            raise ValueError(
+                f"a stone in column {move} floats above an empty cell; rows go from the top, "
+                "unless order (--order) says otherwise"
+            )
 
     def _removable(self, taken: int) -> int:
         return taken & ~(taken >> 1)
@@ -137,7 +113,7 @@ class ColumnNotation(GridNotation):
     def read_moves(self, position: Position, moves: object) -> tuple[list[str], Position]:
         if moves is not None and position == EMPTY:
             played = self.listed(moves)
-            if len(played) > 1 and (end := self._game.after_columns(played)):
+            if end := self._game.after_columns(played):
                 return played, end
         return super().read_moves(position, moves)
 

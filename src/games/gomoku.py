@@ -21,24 +21,9 @@ class Gomoku(MnkGame):
     def __init__(self, size: int) -> None:
         name = self.family if size == USUAL_SIZE else f"{self.family}:{size}"
         super().__init__(name, size, size, 5)
-        starts = dict.fromkeys((1, size - 1, size, size + 1), 0)
-        for line in self.lines:
-            first = line & -line
-            rest = line - first
-            starts[(rest & -rest).bit_length() - first.bit_length()] |= first
-        self._starts = starts
-        """By the step along a line, the cells at which five in a row can begin."""
 
     def declare_board(self) -> Board:
         return Board.squares(self.width, self.height, look="stones", sides=("Black", "White"))
-
-    def has_line(self, marks: int) -> bool:
-        """Four shifts of the whole board are quicker than a look at each of 572 lines."""
-        for step, starts in self._starts.items():
-            twos = marks & marks >> step
-            if starts & twos & twos >> 2 * step & marks >> 4 * step:
-                return True
-        return False
 
     def has_won(self, marks: int, side: str) -> bool:
         return self.has_line(marks) and bool(self.winning_lines(marks, side))
@@ -57,7 +42,7 @@ class Gomoku(MnkGame):
 
     def restore(self, board: str, to_move: str) -> Position:
         """Whatever the numbers of stones, since a Gomocup manager may set up any board."""
-        xs, os = self._marks(board.replace("/", ""))
+        xs, os = self._bitboards.marks(board.replace("/", ""))
         return Position(xs, os, "X") if to_move == "X" else Position(os, xs, "O")
 
     def faces_four(self, state: Position) -> bool:

@@ -2,19 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from itertools import compress
-from operator import and_, itemgetter
+from operator import and_
 from typing import Any, NamedTuple
 
+from plystorm.games.bitboards import bitboards_of
 from plystorm.games.board import Board
 from plystorm.games.notation.spelling import read_marks
 from plystorm.games.rules import Rules
 
 Rows = list[tuple[str, ...]]
-
-_MARKS = str.maketrans("012", ".XO")
-_IS_X = bytes(byte == ord("X") for byte in range(256))
-_IS_O = bytes(byte == ord("O") for byte in range(256))
 
 
 class Position(NamedTuple):
@@ -47,28 +43,18 @@ class GridGame(Rules[Position]):
         self.cell_count = len(cells)
         self.full = sum(cells)
         self.lines = self._all_lines()
-        places = [-cell.bit_length() for cell in cells]
-        for row in range(height - 1, 0, -1):
-            places.insert(row * width, 0)
-        self._places = places
-        self._in_rows = itemgetter(*places)
-        """Picks a board's text out of a slash and a digit for each bit, the highest first."""
-        self._digits = f"/{{:0{self.full.bit_length()}x}}".format
+        self._bitboards = bitboards_of(width, height, cells, self.lines)
 
     def start(self) -> Position:
         return EMPTY
 
     def result(self, state: Position) -> int | None:
-        if self.has_line(state.theirs):
+        if self._bitboards.has_line(state.theirs):
             return -1
         return 0 if state.mine | state.theirs == self.full else None
 
     def has_line(self, marks: int) -> bool:
-        if marks.bit_count() >= self.run:
-            for line in self.lines:  # twice as fast as any(), and every request comes here
-                if marks & line == line:
-                    return True
-        return False
+        return self._bitboards.has_line(marks)
 
     def has_won(self, marks: int, side: str) -> bool:
         return self.has_line(marks)
@@ -94,7 +80,7 @@ class GridGame(Rules[Position]):
 
         Either side may have begun, so with equal marks it is X's turn unless X has just won.
         """
-        xs, os = self._marks(marks)
+        xs, os = self._bitboards.marks(marks)
         lead = xs.bit_count() - os.bit_count()
         if abs(lead) > 1:
             raise ValueError(
@@ -117,10 +103,9 @@ class GridGame(Rules[Position]):
         return Position(os, xs, "O") if (to_move or due) == "O" else Position(xs, os, "X")
 
     def format(self, state: Position) -> str:
-        xs, os = (state.mine, state.theirs) if state.to_move == "X" else (state.theirs, state.mine)
-        # Read as hexadecimal, each bit becomes a digit of its own.
-        digits = self._digits(int(f"{xs:b}", 16) + 2 * int(f"{os:b}", 16))
-        return "".join(self._in_rows(digits.translate(_MARKS)))
+        mine, theirs, to_move = state
+        text = self._bitboards.text
+        return text(mine, theirs) if to_move == "X" else text(theirs, mine)
 
     def declare_board(self) -> Board:
         return Board.squares(self.width, self.height)
@@ -158,12 +143,6 @@ class GridGame(Rules[Position]):
                 worth[cell] = worth.get(cell, 0) + weight
                 empty ^= cell
         return {move: worth.get(self._target(state, move), 0) for move in moves}
-
-    def _marks(self, text: str) -> tuple[int, int]:
-        """X's and O's, from a symbol for each cell."""
-        symbols = text.encode()
-        xs = sum(compress(self.cells, symbols.translate(_IS_X)))
-        return xs, sum(compress(self.cells, symbols.translate(_IS_O)))
 
     def _target(self, state: Position, move: str) -> int:
         """The cell that a move fills."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from plystorm.games.rules import Rules
-from plystorm.scoring.kernels import load_kernel
+from plystorm.kernels import load_kernel
 from plystorm.scoring.learned.compiled import MOVE_INTEGERS
 from plystorm.scoring.learned.home import OWN
 from plystorm.scoring.learned.network import Array

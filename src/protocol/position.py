@@ -59,6 +59,13 @@ def read_play(
     if game.cell_count > limits.board_cells:
         raise over_limit("game", f"{game.name} has {game.cell_count} cells", "board_cells", limits)
 
+    if (
+        moves is None
+        and type(board) is str
+        and board.isdigit()
+        and _are_moves(game, board, markers)
+    ):
+        board, moves = None, board  # as below, without the cost of an error
     if board is not None:
         try:
             start = notation.read_board(board, markers, to_move, order)

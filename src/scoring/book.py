@@ -64,8 +64,12 @@ class Book:
     def __len__(self) -> int:
         return len(self._starts)
 
+    def reaches(self, position: Position) -> bool:
+        """Whether it could have this position, or a later one."""
+        return self._stones(position) <= self.most_stones
+
     def look_up(self, position: Position) -> BookEntry | None:
-        if self._stones(position) > self.most_stones:
+        if not self.reaches(position):
             return None
         entry = self._own_entry(position)
         return entry if entry or self._fallback is None else self._fallback.look_up(position)

@@ -7,9 +7,9 @@ from typing import Any
 
 from plystorm.games.caches import count_new_game
 from plystorm.games.grid import GridGame, Position
+from plystorm.kernels import load_kernel
 from plystorm.scoring.contract import Scorer, Search
 from plystorm.scoring.gomoku_weights import Weights
-from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.table import TranspositionTable
 
 CHEAP_LEAVES = 5_000

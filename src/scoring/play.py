@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any, cast
 
 from plystorm.games.rules import Position, Rules
+from plystorm.kernels import load_kernel
 from plystorm.scoring.array.scorer import ArrayScorer
 from plystorm.scoring.catalog import scorer_for
 from plystorm.scoring.contract import Search
-from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.learned.home import PLAYOUTS, Evaluator
 from plystorm.scoring.plugin.search import PluginScorer
 from plystorm.scoring.score import SOLVE

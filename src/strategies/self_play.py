@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import cast
 
 from plystorm.coordinator.errand import OpenErrand, RunningErrand
-from plystorm.scoring.kernels import load_kernel
+from plystorm.kernels import load_kernel
 from plystorm.scoring.play import PlayScorer
 from plystorm.scoring.table import TranspositionTable
 from plystorm.store.messages import Job

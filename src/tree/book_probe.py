@@ -9,7 +9,8 @@ from plystorm.tree.node import UNKNOWN, Bounds, NodeResult
 
 def book_of(request: Request) -> Book | None:
     is_wanted = request.book and request.depth is None and request.keep_plies == 1
-    return book_for(request.game) if is_wanted else None
+    book = book_for(request.game) if is_wanted else None
+    return book if book is not None and book.reaches(request.position) else None
 
 
 def book_results(request: Request, book: Book) -> list[NodeResult]:

@@ -8,12 +8,12 @@ import pytest
 
 from plystorm.engine.match.openings import random_play
 from plystorm.games.catalog import game_named
+from plystorm.kernels import load_kernel
 from plystorm.learning.experience import CERTAIN, LAST, PLAYED, Experience
 from plystorm.learning.inputs import find_inputs, input_count
 from plystorm.learning.self_play import write_network
 from plystorm.learning.training import new_model
 from plystorm.scoring.catalog import scorer_for
-from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.learned.home import Evaluator
 from plystorm.scoring.play import PlayScorer
 from plystorm.scoring.table import TranspositionTable

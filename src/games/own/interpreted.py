@@ -16,6 +16,8 @@ Integers = tuple[int, ...]
 
 CACHED_STATES = 1024
 """A coordinator walks the same few lines again and again."""
+CACHED_BOARDS = 16
+"""A request's board is read and written once to check it, and again for its use."""
 
 
 class ArrayPlugin(Plugin):
@@ -85,9 +87,11 @@ class Interpreted(Game[Integers]):
         self.rules.symmetric(image, number)
         return self._state(image)
 
+    @holds_games(CACHED_BOARDS)
     def parse(self, text: str) -> Integers:
         return self._state(self.rules.parse(text))
 
+    @holds_games(CACHED_BOARDS)
     def format(self, state: Integers) -> str:
         return self.rules.format(list(state))
 

@@ -12,8 +12,8 @@ from plystorm.games.own.digest import digest_of
 from plystorm.games.own.interpreted import ArrayPlugin
 from plystorm.games.own.registry import GameClass
 from plystorm.games.rules import Rules
+from plystorm.kernels import load_kernel
 from plystorm.scoring.contract import Search
-from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.plugin.endless import WithEndlessSolves
 from plystorm.scoring.plugin.search import PluginScorer
 from plystorm.scoring.table import TranspositionTable

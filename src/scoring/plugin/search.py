@@ -10,8 +10,8 @@ from plystorm.games.own.digest import digest_of
 from plystorm.games.own.open_spiel import OpenSpiel
 from plystorm.games.own.plugin import Plugin, PluginPosition
 from plystorm.games.rules import Position, Rules
+from plystorm.kernels import load_kernel
 from plystorm.scoring.contract import LONGEST_LINE, Frame, Search
-from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.object_table import Memory, Scales
 from plystorm.scoring.plugin.alpha_beta import AlphaBeta
 from plystorm.scoring.plugin.endless import WithEndlessSolves

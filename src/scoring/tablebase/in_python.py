@@ -10,7 +10,7 @@ from plystorm.games.own.interpreted import ArrayPlugin
 from plystorm.games.own.plugin import Plugin, PluginPosition
 from plystorm.games.rules import Position, Rules
 from plystorm.games.wording import quoted
-from plystorm.scoring.kernels import load_kernel
+from plystorm.kernels import load_kernel
 from plystorm.scoring.object_table import Scales
 from plystorm.scoring.tablebase.packing import Extent
 from plystorm.scoring.tablebase.walks import State, Walk

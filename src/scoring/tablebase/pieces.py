@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
-from plystorm.scoring.kernels import load_kernel
+from plystorm.kernels import load_kernel
 
 SHARDS = 1024
 """As in tablebase_types.pxd."""

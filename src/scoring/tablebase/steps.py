@@ -11,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from plystorm.errors import RequestError
-from plystorm.scoring.kernels import load_kernel
+from plystorm.kernels import load_kernel
 from plystorm.scoring.tablebase.packing import Packing
 from plystorm.scoring.tablebase.pieces import SHARDS, Column, Piece, Shelf
 from plystorm.scoring.tablebase.table import Count

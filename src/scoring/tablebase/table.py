@@ -10,8 +10,8 @@ import msgspec
 
 from plystorm.errors import RequestError
 from plystorm.games.rules import DEEPEST, Position
+from plystorm.kernels import load_kernel
 from plystorm.scoring.contract import LONGEST_LINE
-from plystorm.scoring.kernels import load_kernel
 from plystorm.scoring.score import WIN
 from plystorm.scoring.tablebase.packing import Packing
 from plystorm.scoring.tablebase.pieces import SHARDS, Piece, Shelf

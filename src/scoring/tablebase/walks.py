@@ -9,7 +9,7 @@ from typing import Any
 from plystorm.games import grid
 from plystorm.games.own.interpreted import ArrayPlugin
 from plystorm.games.rules import Position, Rules
-from plystorm.scoring.kernels import load_kernel
+from plystorm.kernels import load_kernel
 from plystorm.scoring.tablebase.packing import Extent
 
 State = Sequence[int]

@@ -1,4 +1,4 @@
-"""Loads a compiled search when it is first needed."""
+"""Loads compiled code when it is first needed."""
 
 from importlib import import_module
 from types import ModuleType
@@ -6,9 +6,9 @@ from types import ModuleType
 from plystorm.errors import SetupError
 
 
-def load_kernel(name: str) -> ModuleType:
+def load_kernel(name: str, package: str = "scoring") -> ModuleType:
     try:
-        return import_module(f"plystorm.scoring.{name}")
+        return import_module(f"plystorm.{package}.{name}")
     except ModuleNotFoundError as error:
         raise SetupError(
             "Plystorm's search is not compiled. Install the package with pip, "
