@@ -9,7 +9,6 @@ import math
 import os
 import time
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 from pystorm.component import Tuple
@@ -18,9 +17,8 @@ from plystorm.coordinator.batches import score_positions
 from plystorm.coordinator.cheap import score_children
 from plystorm.games.catalog import registry
 from plystorm.scoring.array.scorer import compile_ahead
-from plystorm.scoring.table import TranspositionTable
 from plystorm.store.messages import Report
-from plystorm.storm.component import SMALL_TABLE_MB, BatchBolt, streams
+from plystorm.storm.component import BatchBolt, streams
 from plystorm.storm.deployment import SLOTS_COMPONENT
 from plystorm.storm.standby import Standby
 from plystorm.storm.table_files import open_host_table, remove_earlier_tables_soon, slots_on_host
@@ -67,8 +65,8 @@ class ScoreBolt(BatchBolt):
                 self._run_slot(self._slot_numbered(numbers[0]))
             return
         if children := batches.get("children"):
-            self.send("values", score_children(children, self._pool, self.guard))
-        reports = score_positions(batches.get("positions", ()), self._pool, self.guard)
+            self.send("values", score_children(children, self.pool, self.guard))
+        reports = score_positions(batches.get("positions", ()), self.pool, self.guard)
         self.send_by_key("reports", [(each.admitted.key, each.to_wire()) for each in reports])
 
     def _run_slot(self, slot: Slot) -> None:
@@ -106,10 +104,6 @@ class ScoreBolt(BatchBolt):
         self.send_by_key(
             "reports", [(each.admitted.key, each.to_wire()) for each in held], anchors=[]
         )
-
-    @cached_property
-    def _pool(self) -> SearchPool:
-        return SearchPool(TranspositionTable(SMALL_TABLE_MB))
 
     def _slot_numbered(self, number: int) -> Slot:
         """Storm maps slot numbers to tasks one to one, but a task learns its own only here."""

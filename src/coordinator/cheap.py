@@ -1,4 +1,6 @@
-"""Takes the quick answer to a cheap request through the bolts: a step in each, and one write.
+"""Takes the quick answer to a cheap request through three steps, with one write.
+
+Under load each step has its own bolt. A lone request takes them all in the first.
 
 It never waits for a slot, so it is never open in the store. If it is lost on the way, Storm has
 RequestSpout send it again. It travels as an admitted request, an address and a step's result.

@@ -8,6 +8,7 @@ import time
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,16 +18,19 @@ from streamparse import Bolt, Stream
 from zstandard import ZstdCompressor, ZstdDecompressor
 
 from plystorm.coordinator.batches import close_failures
+from plystorm.coordinator.cheap import Item, answer
 from plystorm.coordinator.poison_guard import PoisonGuard
 from plystorm.errors import SetupError, Unavailable
 from plystorm.games.catalog import registry
+from plystorm.scoring.table import TranspositionTable
 from plystorm.scoring.tablebase_home import use_settings
 from plystorm.settings import Settings
-from plystorm.store.messages import FORMAT, pack, unpack
+from plystorm.store.messages import FORMAT, OutgoingReply, pack, unpack
 from plystorm.store.redis_store import RedisStore
 from plystorm.storm.deployment import DEPLOYMENT, SETTINGS, SETTINGS_FILE, VERSION
 from plystorm.storm.pipe import Pipe
 from plystorm.timings import CALL_SECONDS
+from plystorm.worker.leaf_search import SearchPool
 
 log = logging.getLogger(__name__)
 
@@ -124,6 +128,19 @@ class BatchBolt(Component, Bolt):  # type: ignore[misc]
     def process_batch(self, batches: Mapping[str, Sequence[Any]], tuples: list[Tuple]) -> None:
         """`batches` holds each stream's items. Whatever is emitted is anchored to `tuples`."""
         raise NotImplementedError
+
+    @cached_property
+    def pool(self) -> SearchPool:
+        """For searches that are too short to need a slot."""
+        return SearchPool(TranspositionTable(SMALL_TABLE_MB))
+
+    def answer_cheaply(self, values: Sequence[Item]) -> list[OutgoingReply]:
+        replies, nodes = answer(values, self.store, self.guard, time.time())
+        self.store.counts["nodes"] += nodes
+        return replies
+
+    def send_replies(self, replies: Iterable[OutgoingReply]) -> None:
+        self.send_by_key("replies", [(each.key, each) for each in replies])
 
     def run_at_length(self, work: Callable[[], None]) -> None:
         """Meanwhile it gives signs of life, since Storm ends a worker whose bolt is silent."""
