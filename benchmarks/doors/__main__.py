@@ -3,7 +3,7 @@
     python -m benchmarks.doors [WORK ...] [--seed N]
 
 Each way starts with an empty table, and its scores are checked against the kernel's. A command's
-time includes its start. `learn`, the cluster and the robot have benchmarks of their own.
+time includes its start. The cluster and its commands have benchmarks of their own.
 """
 
 import argparse

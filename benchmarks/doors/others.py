@@ -1,11 +1,12 @@
 """The commands and routes that have no search to be compared with."""
 
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import urlencode
 
-from benchmarks.doors.ways import Ask, command
+from benchmarks.doors.ways import PROGRAM, Ask, command
 from benchmarks.doors.work import OTHELLO, Line, Work
 
 Timed = Iterator[tuple[str, float]]
@@ -30,15 +31,33 @@ def routes(ask: Ask, work: Work, line: Line) -> Timed:
         ("PATCH", "/v1/games/ID", {"level": 5}),
         ("GET", "/v1/games/ID", None),
         ("GET", "/v1/games/ID/export", None),
+        ("GET", "/v1/games/ID/review?time_ms=1", None),
         ("GET", "/v1/games", None),
         ("DELETE", "/v1/games/ID", None),
         ("POST", "/v1/analyze", {"id": "ID", "board": "XX.OO...."}),
         ("GET", "/v1/tree?id=ID", None),
         ("POST", "/v1/cancel", {"cancel": "ID"}),
+        ("POST", "/tictoc/startnewgame", None),
+        ("POST", "/tictoc/moveapi", {"action": "01", "letter": "X"}),
+        ("POST", "/tictoc/list", {"board": "120000000"}),
+        ("GET", "/tictoc/lastsessionapi", None),
+        ("GET", "/tictoc/list", None),
+        ("DELETE", "/tictoc/deleteall", None),
+        ("GET", "/", None),
         ("GET", "/healthz", None),
         ("GET", "/metrics", None),
     ):
         yield f"{method} {path}", seconds_of(ask, method, path, body)
+
+
+def until_served() -> float:
+    began, words = time.perf_counter(), [PROGRAM, "serve", "--port=0"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
+        assert any("Serving" in line for line in server.stderr)
+        seconds = time.perf_counter() - began
+        server.terminate()
+        server.communicate(timeout=30)
+    return seconds
 
 
 def commands(folder: Path) -> Timed:
@@ -49,6 +68,11 @@ def commands(folder: Path) -> Timed:
         seconds_of(command, "play", "--game=connect4", "--depth=2", typed="4\nq\n"),
     )
     yield "gomocup, to its start", seconds_of(command, "gomocup", typed="START 15\nEND\n")
+    yield "serve, to its start", until_served()
+    yield "robot mat", seconds_of(command, "robot", "mat", folder / "mat.pdf")
+    yield "robot play, a simulated game", seconds_of(command, "robot", "play", "--simulate")
+    learn = "learn", f"--game-file={OTHELLO}", "--game=othello", "--threads=1"
+    yield "learn, asked to take 30 s", seconds_of(command, *learn, "--minutes=0.5")
     for game in "connect4:4x4", "connect4:5x4":
         for name, *flags in (
             ["book build", "--plies=4", "--threads=1"],

@@ -130,8 +130,9 @@ class Ways:
     def review(self) -> Found:
         games = self.lines[: max(1, min(GAMES, len(self.lines) // 10))]
         (self.folder / "games.txt").write_text("\n".join(map(" ".join, games)))
-        assert len(self._on_file("review", "games.txt", "json")) == len(games)
-        return [each[:ply] for each in games for ply in range(len(each) + 1)], None
+        reviews = map(json.loads, self._on_file("review", "games.txt", "json"))
+        scores = [move["best_score"] for each in reviews for move in each["moves"]]
+        return [each[:ply] for each in games for ply in range(len(each))], scores
 
     def match(self) -> Found:
         sides, games = [self.work.fields] * 2, GAMES if self.work.depth == 1 else 2

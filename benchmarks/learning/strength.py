@@ -21,6 +21,7 @@ import argparse
 import json
 import sys
 from contextlib import nullcontext
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -30,6 +31,7 @@ from benchmarks.learning.apart import Apart
 from benchmarks.learning.open_spiel_mcts import TWINS, open_spiel_mcts
 from benchmarks.learning.programs import FairyStockfish, zebra
 from benchmarks.learning.uct import EXAMPLES, plain_uct
+from plystorm.engine.match.openings import random_openings
 from plystorm.engine.match.players import Player
 from plystorm.engine.match.result import MatchResult
 from plystorm.engine.match.runner import MAX_PLIES, play_match
@@ -48,6 +50,7 @@ ROWS = {
     "clock": ["othello"],
     "uct": list(TWINS),
 }
+JUDGED_PLIES, JUDGED_OPENINGS = 14, 5000
 
 
 class FixedShare(Side):
@@ -82,6 +85,18 @@ def players_of(game: Rules[Any], file: Path, options: argparse.Namespace) -> lis
     return [ours, Apart(mcts, file, game.name, time_ms / (100 if row == "learned" else 1000))]
 
 
+def even_openings(game: Rules[Any], options: argparse.Namespace) -> list[list[str]]:
+    """The random ones whose score by the game's own `evaluate` is within `--even` of nothing."""
+    with plystorm.Engine(threads=1) as engine:
+        even = (
+            moves
+            for moves in islice(random_openings(game, options.seed), JUDGED_OPENINGS)
+            if abs(engine.analyze(game=game.name, moves=moves, depth=JUDGED_PLIES).score)
+            <= options.even
+        )
+        return list(islice(even, options.games // 2))
+
+
 def play_row(file: Path, options: argparse.Namespace) -> MatchResult:
     def show_progress(so_far: MatchResult) -> None:
         if sys.stderr.isatty():
@@ -96,6 +111,7 @@ def play_row(file: Path, options: argparse.Namespace) -> MatchResult:
         players,
         games=options.games,
         seed=options.seed,
+        openings=None if options.even is None else even_openings(game, options),
         max_plies=options.max_plies,
         at_once=options.threads,
         folder=options.folder,
@@ -126,6 +142,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=cores(), help="games at once")
     parser.add_argument("--max-plies", type=int, default=MAX_PLIES)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--even", type=int, metavar="POINTS", help="leave out lopsided openings")
     parser.add_argument("--fresh", action="store_true")
     parser.add_argument("--program", type=Path)
     parser.add_argument("--depth", type=int, default=6)
