@@ -38,6 +38,15 @@ class ArrayPlugin(Plugin):
         self.side_in(after)
         return after, again
 
+    # These are not cached in `Interpreted`, where `check-game` looks for answers that vary.
+    @holds_games(CACHED_BOARDS)
+    def parse(self, text: str) -> PluginPosition:
+        return super().parse(text)
+
+    @holds_games(CACHED_BOARDS)
+    def format(self, state: PluginPosition) -> str:
+        return super().format(state)
+
     def move_name(self, move: int) -> str:
         return self.guarded(self.game.rules.move_name, move)
 
@@ -87,11 +96,9 @@ class Interpreted(Game[Integers]):
         self.rules.symmetric(image, number)
         return self._state(image)
 
-    @holds_games(CACHED_BOARDS)
     def parse(self, text: str) -> Integers:
         return self._state(self.rules.parse(text))
 
-    @holds_games(CACHED_BOARDS)
     def format(self, state: Integers) -> str:
         return self.rules.format(list(state))
 
