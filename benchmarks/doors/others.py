@@ -1,13 +1,13 @@
 """The commands and routes that have no search to be compared with."""
 
-import subprocess
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import urlencode
 
-from benchmarks.doors.ways import PROGRAM, Ask, command
+from benchmarks.doors.ways import Ask, command
 from benchmarks.doors.work import OTHELLO, Line, Work
+from tests.web.served import Served
 
 Timed = Iterator[tuple[str, float]]
 
@@ -50,14 +50,10 @@ def routes(ask: Ask, work: Work, line: Line) -> Timed:
         yield f"{method} {path}", seconds_of(ask, method, path, body)
 
 
-def until_served() -> float:
-    began, words = time.perf_counter(), [PROGRAM, "serve", "--port=0"]
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
-        assert any("Serving" in line for line in server.stderr)
-        seconds = time.perf_counter() - began
-        server.terminate()
-        server.communicate(timeout=30)
-    return seconds
+def until_served(home: Path) -> float:
+    began = time.perf_counter()
+    with Served(home):
+        return time.perf_counter() - began
 
 
 def commands(folder: Path) -> Timed:
@@ -68,7 +64,7 @@ def commands(folder: Path) -> Timed:
         seconds_of(command, "play", "--game=connect4", "--depth=2", typed="4\nq\n"),
     )
     yield "gomocup, to its start", seconds_of(command, "gomocup", typed="START 15\nEND\n")
-    yield "serve, to its start", until_served()
+    yield "serve, to its start", until_served(folder)
     yield "robot mat", seconds_of(command, "robot", "mat", folder / "mat.pdf")
     yield "robot play, a simulated game", seconds_of(command, "robot", "play", "--simulate")
     learn = "learn", f"--game-file={OTHELLO}", "--game=othello", "--threads=1"
